@@ -17,6 +17,7 @@ import (
 	"github.com/howdah/howdah/engine/egress"
 	"github.com/howdah/howdah/engine/filesystem"
 	"github.com/howdah/howdah/engine/job"
+	"github.com/howdah/howdah/engine/outbox"
 	"github.com/howdah/howdah/engine/purge"
 	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/engine/sla"
@@ -32,7 +33,7 @@ type Ports struct {
 	Wakeups    job.Wakeups
 	Executions workflow.Executions
 	// Events may be nil.
-	Events job.Events
+	Events outbox.Events
 	Files  filesystem.Mounts
 	// Executors, if set, may change the action types, for a rehearsal or a test.
 	Executors func(types map[string]action.Executor)
@@ -82,7 +83,7 @@ func New(s *settings.Settings, ports Ports) *Engine {
 	if e.Now == nil {
 		e.Now = time.Now
 	}
-	e.Tell = e.tell
+	e.Notify = e.notify
 	types := executors(s)
 	if ports.Executors != nil {
 		ports.Executors(types)
@@ -110,7 +111,7 @@ func New(s *settings.Settings, ports Ports) *Engine {
 		coordinator.ActionRecord: e.Coordinators.Wake,
 		coordinator.PollerRecord: e.Coordinators.Wake,
 		string(job.Bundle):       e.Bundles.Wake,
-		bundle.NewsRecord:        e.Bundles.WakeNews,
+		bundle.ChangesRecord:     e.Bundles.WakeChanges,
 		sla.Record:               e.SLAs.Wake,
 		purge.PassRecord:         e.purge.Wake,
 		purge.RemainsRecord:      e.purge.Wake,
@@ -129,10 +130,10 @@ func (e *Engine) Wake(ctx context.Context, key store.Key) (err error) {
 	return wake(ctx, key)
 }
 
-// tell implements job.Platform.Tell. A record is told by being woken, but a bundle only takes note.
-func (e *Engine) tell(ctx context.Context, key store.Key) error {
+// notify implements job.Platform.Notify. A record is notified by being woken, but a bundle only takes note.
+func (e *Engine) notify(ctx context.Context, key store.Key) error {
 	if key.Type() == string(job.Bundle) {
-		return e.Bundles.Hear(ctx, key)
+		return e.Bundles.MarkChanged(ctx, key)
 	}
 	return e.Wake(ctx, key)
 }

@@ -21,6 +21,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/sfn"
 
 	"github.com/howdah/howdah/engine/job"
+	"github.com/howdah/howdah/engine/outbox"
 	"github.com/howdah/howdah/engine/porttest"
 	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/engine/workflow"
@@ -197,7 +198,7 @@ func (e *emulator) testObjects(t *testing.T) {
 func (e *emulator) testEvents(t *testing.T) {
 	got := make(chan events.EventBridgeEvent, 1)
 	must(t, e.Rule(t.Context(), e.name(), `{"source": ["howdah"]}`, lambda.NewHandler(func(event events.EventBridgeEvent) { got <- event })))
-	sent := job.Event{Type: "Workflow Status Change", Time: time.Unix(1e9, 0), Detail: map[string]string{"name": `"é"`}}
+	sent := outbox.Event{Type: "Workflow Status Change", Time: time.Unix(1e9, 0), Detail: map[string]string{"name": `"é"`}}
 	must(t, eventbus.New(e.Config(), "default").Publish(t.Context(), sent))
 	event := receive(t, got)
 	var detail map[string]string
@@ -206,7 +207,7 @@ func (e *emulator) testEvents(t *testing.T) {
 		t.Errorf("got %+v", event)
 	}
 	// An event without a type is refused entry by entry, inside a success.
-	if err := eventbus.New(e.Config(), "default").Publish(t.Context(), job.Event{}); err == nil {
+	if err := eventbus.New(e.Config(), "default").Publish(t.Context(), outbox.Event{}); err == nil {
 		t.Error("a refused entry passed for published")
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/howdah/howdah/engine/job"
+	"github.com/howdah/howdah/engine/outbox"
 )
 
 // Howdah's metrics in CloudWatch. Each has one dimension, the stack's name, and is billed monthly, so there are few.
@@ -49,11 +50,11 @@ func (m Metrics) count(name string) { m.put(name, "Count", 1) }
 
 // countedEvents counts what it has published. Like an event, a count may come twice.
 type countedEvents struct {
-	job.Events
+	outbox.Events
 	metrics Metrics
 }
 
-func (c countedEvents) Publish(ctx context.Context, event job.Event) error {
+func (c countedEvents) Publish(ctx context.Context, event outbox.Event) error {
 	if err := c.Events.Publish(ctx, event); err != nil {
 		return err
 	}

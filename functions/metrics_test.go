@@ -8,12 +8,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/howdah/howdah/engine/job"
+	"github.com/howdah/howdah/engine/outbox"
 )
 
 type noBus struct{}
 
-func (noBus) Publish(context.Context, job.Event) error { return nil }
+func (noBus) Publish(context.Context, outbox.Event) error { return nil }
 
 func TestErrorsOutcomesAndMissesAreEmbeddedMetrics(t *testing.T) {
 	var out strings.Builder
@@ -25,7 +25,7 @@ func TestErrorsOutcomesAndMissesAreEmbeddedMetrics(t *testing.T) {
 		{"Workflow Status Change", "status", "RUNNING"}, {"Workflow Status Change", "status", "SUCCEEDED"}, {"Workflow Status Change", "status", "KILLED"},
 		{"Coordinator Status Change", "status", "FAILED"}, {"SLA Event", "eventStatus", "END_MET"}, {"SLA Event", "eventStatus", "END_MISS"},
 	} {
-		if err := (countedEvents{noBus{}, metrics}).Publish(t.Context(), job.Event{Type: event[0], Detail: map[string]string{event[1]: event[2]}}); err != nil {
+		if err := (countedEvents{noBus{}, metrics}).Publish(t.Context(), outbox.Event{Type: event[0], Detail: map[string]string{event[1]: event[2]}}); err != nil {
 			t.Fatal(err)
 		}
 	}

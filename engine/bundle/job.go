@@ -6,6 +6,7 @@ import (
 
 	"github.com/howdah/howdah/engine/coordinator"
 	"github.com/howdah/howdah/engine/job"
+	"github.com/howdah/howdah/engine/outbox"
 	"github.com/howdah/howdah/engine/store"
 	hpdl "github.com/howdah/howdah/hpdl/bundle"
 	"github.com/howdah/howdah/hpdl/props"
@@ -27,8 +28,8 @@ type Job struct {
 	// Commanded is SUSPENDED, KILLED or FAILED while that decides the status.
 	Commanded job.Status `json:"commanded,omitempty"`
 	Order     Order      `json:"order,omitzero"`
-	// Setbacks counts the wake-ups in a row that met passing trouble.
-	Setbacks int       `json:"setbacks,omitempty"`
+	// Failures counts the wake-ups in a row that met passing trouble.
+	Failures int       `json:"setbacks,omitempty"`
 	Due      time.Time `json:"due,omitzero"`
 }
 
@@ -120,8 +121,8 @@ func (j *Job) settle(p *job.Platform) {
 		j.Announce(p, "Bundle")
 	}
 	switch {
-	case j.Setbacks > 0:
-		j.Due = now.Add(job.Backoff(j.Setbacks))
+	case j.Failures > 0:
+		j.Due = now.Add(outbox.Backoff(j.Failures))
 	case j.ordered() || j.kicksOff(now) || len(j.unsubmitted()) > 0:
 		j.Due = now
 	case j.Finished():

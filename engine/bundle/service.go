@@ -121,7 +121,7 @@ func (s *Service) save(ctx context.Context, j *Job, others ...store.Change) erro
 	if err := s.p.Records.Commit(ctx, append(others, store.Save(j))...); err != nil {
 		return err
 	}
-	s.p.Soon(ctx, j.Key(), job.Earliest(j.Due, j.Debts.Due()))
+	s.p.Soon(ctx, j.Key(), job.Earliest(j.Due, j.Outbox.Due()))
 	return nil
 }
 

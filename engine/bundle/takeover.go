@@ -51,8 +51,8 @@ func (s *Service) TakeOver(ctx context.Context, user string, f *Former) error {
 			return err
 		}
 		receipt.Taken, receipt.Last = s.p.Now(), len(f.Members)
-		// A coordinator that changes before this commit finds no bundle to tell. A setback makes it look again in a second.
-		j.Setbacks = 1
+		// A coordinator that changes before this commit finds no bundle to tell. A failure makes it look again in a second.
+		j.Failures = 1
 		j.Log.Audit(receipt.Taken, user, "import")
 		return s.save(ctx, j, store.Save(source), store.Save(receipt))
 	})

@@ -9,6 +9,7 @@ import (
 
 	"github.com/howdah/howdah/engine/coordinator"
 	"github.com/howdah/howdah/engine/job"
+	"github.com/howdah/howdah/engine/outbox"
 	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/hpdl/diag"
 )
@@ -21,7 +22,7 @@ var errUnsaved = errors.New("submit the coordinators")
 
 // Wake kicks a bundle off, passes its latest command on, and rolls its status up. It is safe at any time.
 func (s *Service) Wake(ctx context.Context, key store.Key) error {
-	var receipts []job.Receipt
+	var results []outbox.Result
 	err := store.Retry(ctx, func() error {
 		j, err := store.Load[Job](ctx, s.p.Records, key)
 		if err != nil {
@@ -39,15 +40,15 @@ func (s *Service) Wake(ctx context.Context, key store.Key) error {
 		if errors.Is(trouble, errUnsaved) {
 			return trouble
 		}
-		if j.Setbacks = 0; trouble != nil {
-			j.Setbacks = before.Setbacks + 1
+		if j.Failures = 0; trouble != nil {
+			j.Failures = before.Failures + 1
 			j.Log.Warnf(s.p.Now(), "Will try again: %v", trouble)
 		}
-		if receipts == nil {
-			receipts = s.p.Pay(ctx, j.User, before.Debts)
+		if results == nil {
+			results = s.p.Sender().Send(ctx, j.User, before.Outbox)
 		}
-		j.Debts.Settle(receipts, s.p.Now(), &j.Log)
-		if j.settle(s.p); !before.ordered() && receipts == nil && j.Status == before.Status && j.Due.Equal(before.Due) && slices.Equal(j.Members, before.Members) {
+		j.Outbox.Acknowledge(results, s.p.Now(), &j.Log)
+		if j.settle(s.p); !before.ordered() && results == nil && j.Status == before.Status && j.Due.Equal(before.Due) && slices.Equal(j.Members, before.Members) {
 			return nil
 		}
 		return s.save(ctx, j)

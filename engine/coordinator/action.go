@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/howdah/howdah/engine/job"
+	"github.com/howdah/howdah/engine/outbox"
 	"github.com/howdah/howdah/engine/store"
 	hpdl "github.com/howdah/howdah/hpdl/coordinator"
 	"github.com/howdah/howdah/hpdl/props"
@@ -85,13 +86,13 @@ type Action struct {
 	// Errand numbers the latest errand. No other begins before ErrandAt.
 	Errand   int       `json:"errand,omitempty"`
 	ErrandAt time.Time `json:"errandAt,omitzero"`
-	Setbacks int       `json:"setbacks,omitempty"`
+	Failures int       `json:"setbacks,omitempty"`
 
 	// Watcher is the key of the record that tracks the action's SLA.
-	Watcher string    `json:"watcher,omitempty"`
-	Due     time.Time `json:"due,omitzero"`
-	Debts   job.Debts `json:"debts,omitzero"`
-	Log     job.Log   `json:"log,omitempty"`
+	Watcher string        `json:"watcher,omitempty"`
+	Due     time.Time     `json:"due,omitzero"`
+	Outbox  outbox.Outbox `json:"debts,omitzero"`
+	Log     job.Log       `json:"log,omitempty"`
 }
 
 // Output is an instance that an action writes.
@@ -127,7 +128,7 @@ func (a *Action) Key() store.Key { return ActionKey(a.Job, a.Number) }
 
 // Places implements store.Record.
 func (a *Action) Places() store.Places {
-	return store.Places{store.Due: store.DuePlace(a.Key(), job.Earliest(a.Due, a.Debts.Due()))}
+	return store.Places{store.Due: store.DuePlace(a.Key(), job.Earliest(a.Due, a.Outbox.Due()))}
 }
 
 // Finished reports whether the action has reached an end.

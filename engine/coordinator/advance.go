@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/howdah/howdah/engine/job"
+	"github.com/howdah/howdah/engine/outbox"
 	"github.com/howdah/howdah/engine/store"
 )
 
@@ -24,7 +25,7 @@ func (s *Service) advance(ctx context.Context, id string, woken store.Key) error
 	if number := actionNumber(woken); number > 0 {
 		reports = []report{{number: number}}
 	}
-	debtors := map[store.Key]bool{}
+	toSend := map[store.Key]bool{}
 	var t *turn
 	for turns, began := 1, s.now(); ; turns++ {
 		var heard int
@@ -36,7 +37,7 @@ func (s *Service) advance(ctx context.Context, id string, woken store.Key) error
 		if err != nil {
 			return err
 		}
-		t.effects(woken, debtors)
+		t.effects(woken, toSend)
 		if reports = append(reports[heard:], t.runErrands()...); len(reports) > 0 {
 			continue
 		}
@@ -50,8 +51,8 @@ func (s *Service) advance(ctx context.Context, id string, woken store.Key) error
 	}
 	var group errgroup.Group
 	group.SetLimit(parallel)
-	for key := range debtors {
-		group.Go(func() error { return s.pay(ctx, key, t.job.User) })
+	for key := range toSend {
+		group.Go(func() error { return s.send(ctx, key, t.job.User) })
 	}
 	return group.Wait()
 }
@@ -91,16 +92,16 @@ func (t *turn) play(reports []report, more bool) (heard int, err error) {
 }
 
 // effects does what a committed turn calls for, but for its errands. All of it
-// only makes things prompt. It adds to debtors the records to pay for right away.
-func (t *turn) effects(woken store.Key, debtors map[store.Key]bool) {
+// only makes things prompt. It adds to toSend the records whose messages to send right away.
+func (t *turn) effects(woken store.Key, toSend map[store.Key]bool) {
 	for _, draft := range t.drafts {
 		t.workflows.Launch(t.ctx, draft)
 	}
-	owes := func(key store.Key, debts job.Debts, inPassing bool) {
-		switch due := debts.Due(); {
+	schedule := func(key store.Key, box outbox.Outbox, inPassing bool) {
+		switch due := box.Due(); {
 		case due.IsZero():
 		case key == woken || inPassing:
-			debtors[key] = true
+			toSend[key] = true
 		case reached(due, t.p.Now()):
 			t.p.Soon(t.ctx, key, due)
 		}
@@ -112,14 +113,14 @@ func (t *turn) effects(woken store.Key, debtors map[store.Key]bool) {
 		t.remind(a.Key(), a.Due, a.was.due, woken)
 		t.keepLooking(a)
 		// A notification may hang, so it gets a wake-up of its own.
-		owes(a.Key(), a.Debts, !slices.ContainsFunc(a.Debts.Open, func(debt job.Debt) bool { return debt.URL != "" }))
+		schedule(a.Key(), a.Outbox, !slices.ContainsFunc(a.Outbox.Messages, func(m outbox.Message) bool { return m.URL != "" }))
 		if a.Finished() && a.Status != a.was.status && !a.Started.IsZero() {
 			t.announce(a.Outputs)
 		}
 	}
 	t.remind(t.job.Key(), t.job.Due, t.was.due, woken)
 	if t.job.Modified.Equal(t.now) || t.job.Key() == woken {
-		owes(t.job.Key(), t.job.Debts, false)
+		schedule(t.job.Key(), t.job.Outbox, false)
 	}
 }
 
@@ -132,45 +133,45 @@ func (t *turn) remind(key store.Key, due, was time.Time, woken store.Key) {
 	}
 }
 
-// pay sends what a job's or an action's record owes.
-func (s *Service) pay(ctx context.Context, key store.Key, user string) error {
-	load := func() (store.Record, *job.Debts, *job.Log, error) {
+// send sends the messages of a job's or an action's record.
+func (s *Service) send(ctx context.Context, key store.Key, user string) error {
+	load := func() (store.Record, *outbox.Outbox, *job.Log, error) {
 		if key.Type() == ActionRecord {
 			a, err := store.Load[Action](ctx, s.p.Records, key)
 			if err != nil {
 				return nil, nil, nil, err
 			}
-			return a, &a.Debts, &a.Log, nil
+			return a, &a.Outbox, &a.Log, nil
 		}
 		j, err := store.Load[Job](ctx, s.p.Records, key)
 		if err != nil {
 			return nil, nil, nil, err
 		}
-		return j, &j.Debts, &j.Log, nil
+		return j, &j.Outbox, &j.Log, nil
 	}
-	return s.payers.do(key, func() error {
-		_, debts, _, err := load()
+	return s.senders.do(key, func() error {
+		_, box, _, err := load()
 		if err != nil {
 			return err
 		}
-		receipts := s.p.Pay(ctx, user, *debts)
-		if len(receipts) == 0 {
+		results := s.p.Sender().Send(ctx, user, *box)
+		if len(results) == 0 {
 			if s.quick() {
-				s.p.Soon(ctx, key, debts.Due())
+				s.p.Soon(ctx, key, box.Due())
 			}
 			return nil
 		}
 		defer s.turns.join(key.Partition)()
 		return store.Retry(ctx, func() error {
-			record, debts, log, err := load()
+			record, box, log, err := load()
 			if err != nil {
 				return err
 			}
-			debts.Settle(receipts, s.now(), log)
+			box.Acknowledge(results, s.now(), log)
 			if err := s.p.Records.Commit(ctx, store.Save(record)); err != nil {
 				return err
 			}
-			s.p.Soon(ctx, key, debts.Due())
+			s.p.Soon(ctx, key, box.Due())
 			return nil
 		})
 	})

@@ -10,6 +10,7 @@ import (
 
 	"github.com/howdah/howdah/engine/filesystem"
 	"github.com/howdah/howdah/engine/job"
+	"github.com/howdah/howdah/engine/outbox"
 	hpdl "github.com/howdah/howdah/hpdl/coordinator"
 	"github.com/howdah/howdah/hpdl/diag"
 )
@@ -64,23 +65,23 @@ func (t *turn) runErrands() []report {
 	return reports
 }
 
-// hear takes in how an errand went.
-func (t *turn) hear(a *entry, r report) {
+// applyReport takes in how an errand went.
+func (t *turn) applyReport(a *entry, r report) {
 	switch {
 	case r.errand != a.Errand:
 		// It was overtaken.
 	case r.err == nil || a.Finished():
-		a.ErrandAt, a.Setbacks, a.Clearing, a.Delete = time.Time{}, 0, false, nil
+		a.ErrandAt, a.Failures, a.Clearing, a.Delete = time.Time{}, 0, false, nil
 		// A workflow that suspends itself again at once has still obeyed.
 		if r.order == orderResume && a.Order == orderResume {
 			a.Order, a.Due = "", time.Time{}
 		}
 	case diag.Code(r.err) != "" && (a.Status == Waiting || a.Status == Submitted):
-		a.ErrandAt, a.Setbacks = time.Time{}, 0
+		a.ErrandAt, a.Failures = time.Time{}, 0
 		t.fail(a, r.err)
 	default:
-		a.Setbacks++
-		a.ErrandAt = t.now.Add(min(job.Backoff(a.Setbacks), job.SweepInterval))
+		a.Failures++
+		a.ErrandAt = t.now.Add(min(outbox.Backoff(a.Failures), job.SweepInterval))
 		a.Log.Warnf(t.now, "Will try again: %v", r.err)
 	}
 }

@@ -72,9 +72,9 @@ type Job struct {
 	Stopped bool `json:"stopped,omitempty"`
 	// Failure tells why the next action could not be made.
 	Failure string `json:"failure,omitempty"`
-	// StartAt puts off the next start, after Setbacks tries in a row met passing trouble.
+	// StartAt puts off the next start, after Failures tries in a row met passing trouble.
 	StartAt  time.Time `json:"startAt,omitzero"`
-	Setbacks int       `json:"setbacks,omitempty"`
+	Failures int       `json:"setbacks,omitempty"`
 	Due      time.Time `json:"due,omitzero"`
 }
 

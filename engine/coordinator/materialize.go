@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/howdah/howdah/engine/job"
+	"github.com/howdah/howdah/engine/outbox"
 	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/engine/workflow"
 	hpdl "github.com/howdah/howdah/hpdl/coordinator"
@@ -101,8 +102,8 @@ func (t *turn) start() error {
 	case diag.Code(err) != "":
 		t.fail(a, err)
 	case err != nil:
-		j.Setbacks++
-		j.StartAt = t.now.Add(min(job.Backoff(j.Setbacks), job.SweepInterval))
+		j.Failures++
+		j.StartAt = t.now.Add(min(outbox.Backoff(j.Failures), job.SweepInterval))
 		t.note(a, "E1005", fmt.Errorf("the workflow cannot be submitted yet: %w", err))
 		return nil
 	default:
@@ -112,7 +113,7 @@ func (t *turn) start() error {
 		a.Log.Infof(t.now, "Its workflow is %s", a.Workflow)
 		t.become(a, Running)
 	}
-	j.Setbacks, j.StartAt = 0, time.Time{}
+	j.Failures, j.StartAt = 0, time.Time{}
 	return nil
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/howdah/howdah/engine"
 	"github.com/howdah/howdah/engine/coordinator"
 	"github.com/howdah/howdah/engine/job"
+	"github.com/howdah/howdah/engine/outbox"
 	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/hpdl/xmldoc"
 )
@@ -260,7 +261,7 @@ func (l *listener) RoundTrip(r *http.Request) (*http.Response, error) {
 	return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(strings.NewReader(""))}, nil
 }
 
-func (l *listener) Publish(_ context.Context, event job.Event) error {
+func (l *listener) Publish(_ context.Context, event outbox.Event) error {
 	l.hear(event.Type + " " + event.Detail["status"])
 	return nil
 }
@@ -278,7 +279,7 @@ func TestOthersHearOfChanges(t *testing.T) {
 	scenario(t, func(w *world) {
 		synctest.Wait()
 		w.rt.HTTP = func(string) *http.Client { return &http.Client{Transport: &l} }
-		w.rt.Tell = func(ctx context.Context, key store.Key) error {
+		w.rt.Notify = func(ctx context.Context, key store.Key) error {
 			if key.Type() != "test" {
 				return w.rt.Wake(ctx, key)
 			}

@@ -54,7 +54,7 @@ type Service struct {
 	apps *lru.Cache[store.Key, *hpdl.App]
 	// What follows only spares work. No promise depends on it.
 	turns   queues
-	payers  soloists
+	senders singleRunner
 	budgets sync.Map // by partition
 }
 

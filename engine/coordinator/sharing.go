@@ -43,14 +43,14 @@ func (q *queues) join(id string) (leave func()) {
 	}
 }
 
-// soloists lets one goroutine at a time work on a record.
-type soloists struct {
+// singleRunner lets one goroutine at a time work on a record.
+type singleRunner struct {
 	mu    sync.Mutex
 	again map[store.Key]bool
 }
 
 // do calls work, unless another goroutine is in it for the same key: then that one calls it once more.
-func (s *soloists) do(key store.Key, work func() error) error {
+func (s *singleRunner) do(key store.Key, work func() error) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.again == nil {
@@ -70,7 +70,7 @@ func (s *soloists) do(key store.Key, work func() error) error {
 	return nil
 }
 
-func (s *soloists) unlocked(work func() error) error {
+func (s *singleRunner) unlocked(work func() error) error {
 	s.mu.Unlock()
 	defer s.mu.Lock()
 	return work()

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/howdah/howdah/engine/job"
+	"github.com/howdah/howdah/engine/outbox"
 	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/engine/workflow"
 	hpdl "github.com/howdah/howdah/hpdl/coordinator"
@@ -137,7 +138,7 @@ func (t *turn) become(a *entry, status ActionStatus) {
 	t.job.count(a.Action, +1)
 	a.Log.Infof(t.now, "Action is %s", status)
 	if status != Ready && status != Submitted {
-		a.Debts.Notify(t.now, strings.NewReplacer("$actionId", a.ID(), "$status", string(status)).Replace(t.app.Conf[propNotify]))
+		a.Outbox.CallURL(t.now, strings.NewReplacer("$actionId", a.ID(), "$status", string(status)).Replace(t.app.Conf[propNotify]))
 	}
 }
 
@@ -193,9 +194,9 @@ func (t *turn) changes(a *entry) ([]store.Change, error) {
 	a.Modified = t.now
 	if a.Status != a.was.status {
 		if a.Watcher != "" {
-			a.Debts.Tell(t.now, a.Watcher)
+			a.Outbox.Notify(t.now, a.Watcher)
 		}
-		a.Debts.Publish(t.p, job.Event{Type: "Coordinator Action Status Change", Time: t.now, Detail: map[string]string{
+		a.Outbox.Publish(t.p.Events, outbox.Event{Type: "Coordinator Action Status Change", Time: t.now, Detail: map[string]string{
 			"id": a.ID(), "appName": t.job.Name, "user": t.job.User, "parentId": a.Job, "status": string(a.Status),
 			"nominalTime": t.app.Date(a.Nominal), "externalId": a.Workflow, "errorCode": a.ErrorCode,
 		}})

@@ -18,7 +18,7 @@ func (t *turn) visit(r report) error {
 		return err
 	}
 	if r.errand > 0 {
-		t.hear(a, r)
+		t.applyReport(a, r)
 	}
 	t.obey(a, given)
 	switch {
@@ -38,9 +38,9 @@ func (t *turn) obey(a *entry, o order) {
 	case o == orderRemove:
 		t.job.count(a.Action, -1)
 		a.removed, a.Awaits = true, nil
-		t.job.Debts.Inherit(a.Debts)
+		t.job.Outbox.Inherit(a.Outbox)
 		if a.Watcher != "" {
-			t.job.Debts.Tell(t.now, a.Watcher)
+			t.job.Outbox.Notify(t.now, a.Watcher)
 		}
 	case o == "" || o == orderLook || a.Finished() || a.Order == orderKill:
 	case a.Status == Waiting || a.Status == Ready:
@@ -52,7 +52,7 @@ func (t *turn) obey(a *entry, o order) {
 		t.hold(a, true)
 		// Errands could land in any order, so only a kill may overtake one, and not one that starts the workflow.
 		if o == orderKill && a.Status != Submitted {
-			a.Errand, a.ErrandAt, a.Setbacks = a.Errand+1, time.Time{}, 0
+			a.Errand, a.ErrandAt, a.Failures = a.Errand+1, time.Time{}, 0
 		}
 	}
 }
@@ -114,7 +114,7 @@ func (t *turn) adopt(a *entry, w *workflow.Job) {
 		a.ErrorCode, a.ErrorMessage = "", ""
 	}
 	if a.Status == Submitted || w.Finished() {
-		a.ErrandAt, a.Setbacks = time.Time{}, 0
+		a.ErrandAt, a.Failures = time.Time{}, 0
 	}
 	t.become(a, status)
 	a.Seen, a.Started, a.Ended = w.Changes, w.Started, w.Ended

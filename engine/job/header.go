@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/howdah/howdah/engine/outbox"
 	"github.com/howdah/howdah/engine/store"
 )
 
@@ -45,9 +46,9 @@ type Header struct {
 	Ended time.Time `json:"ended,omitzero"`
 
 	// Watchers are the keys of the records to tell of each change of status.
-	Watchers []string `json:"watchers,omitempty"`
-	Debts    Debts    `json:"debts,omitzero"`
-	Log      Log      `json:"log,omitempty"`
+	Watchers []string      `json:"watchers,omitempty"`
+	Outbox   outbox.Outbox `json:"debts,omitzero"`
+	Log      Log           `json:"log,omitempty"`
 }
 
 // Key is the key of the job's own record.
@@ -59,13 +60,13 @@ func (h *Header) Kind() Kind { return kindsByLetter[h.ID[len(h.ID)-1:]] }
 // Finished reports whether the job has reached an end.
 func (h *Header) Finished() bool { return !h.Ended.IsZero() }
 
-// Announce logs the job's new status, and owes word of it to its watchers and as an event.
+// Announce logs the job's new status, and adds messages about it for its watchers and as an event.
 // title is the job's kind, as in "Workflow".
 func (h *Header) Announce(p *Platform, title string) {
 	now := p.Now()
 	h.Log.Infof(now, "%s is %s", title, h.Status)
-	h.Debts.Tell(now, h.Watchers...)
-	h.Debts.Publish(p, Event{Type: title + " Status Change", Time: now, Detail: map[string]string{
+	h.Outbox.Notify(now, h.Watchers...)
+	h.Outbox.Publish(p.Events, outbox.Event{Type: title + " Status Change", Time: now, Detail: map[string]string{
 		"id": h.ID, "appName": h.Name, "user": h.User, "parentId": h.Parent, "status": string(h.Status),
 	}})
 }
@@ -83,12 +84,12 @@ func Load[T any, P store.Pointer[T]](ctx context.Context, p *Platform, kind Kind
 }
 
 // PlacesAt is the job's place in every index. It is due at the given time or
-// when a debt is, whichever is first. Tag is what Filter.Tags matches.
+// when a message is, whichever is first. Tag is what Filter.Tags matches.
 func (h *Header) PlacesAt(due time.Time, tag string) store.Places {
 	kind := string(h.Kind())
 	row := strings.Join([]string{KeyTime(h.Created) + h.ID[:7], string(h.Status), KeyText(h.User), KeyText(h.Group), KeyText(h.Name), KeyText(tag)}, separator)
 	return store.Places{
-		store.Due:      store.DuePlace(h.Key(), Earliest(due, h.Debts.Due())),
+		store.Due:      store.DuePlace(h.Key(), Earliest(due, h.Outbox.Due())),
 		store.ByKind:   {Partition: kind, Sort: row},
 		store.ByStatus: {Partition: kind + "/" + string(h.Status), Sort: row},
 		store.ByName:   {Partition: kind + "/" + KeyText(h.Name), Sort: row},

@@ -1,5 +1,5 @@
 // Package job holds what workflows, coordinators and bundles share: ids, the
-// common part of their records, listing, debts, and the platform they run on.
+// common part of their records, listing, and the platform they run on.
 package job
 
 import (

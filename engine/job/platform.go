@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/howdah/howdah/engine/filesystem"
+	"github.com/howdah/howdah/engine/outbox"
 	"github.com/howdah/howdah/engine/secret"
 	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/engine/store"
@@ -27,34 +28,21 @@ type Wakeups interface {
 	Wake(ctx context.Context, key store.Key, at time.Time) error
 }
 
-// Events is the port that tells other systems what jobs do.
-type Events interface {
-	Publish(ctx context.Context, event Event) error
-}
-
-// Event is a change that other systems may care about.
-type Event struct {
-	// Type is a phrase such as "Workflow Status Change".
-	Type   string            `json:"type"`
-	Time   time.Time         `json:"time"`
-	Detail map[string]string `json:"detail"`
-}
-
 // Platform is what every kind of job runs on.
 type Platform struct {
 	Settings *settings.Settings
 	Records  *store.Records
 	Wakeups  Wakeups
 	// Events is nil where nothing listens.
-	Events Events
+	Events outbox.Events
 	Files  filesystem.Mounts
 	// HTTP returns a client that reaches only the addresses that user may reach.
 	HTTP func(user string) *http.Client
 	IDs  *IDs
 	Now  func() time.Time
 	Log  *slog.Logger
-	// Tell lets a record of any type know of a change in one that it watches, and returns when that is durable.
-	Tell func(ctx context.Context, key store.Key) error
+	// Notify lets a record of any type know of a change in one that it watches, and returns when that is durable.
+	Notify func(ctx context.Context, key store.Key) error
 }
 
 // Soon asks for a wake-up of a record that is committed as due at the given
@@ -79,10 +67,9 @@ func Earliest(times ...time.Time) time.Time {
 	return first
 }
 
-// Backoff is the wait before another try after the given number of failures:
-// a second, doubling to ten minutes.
-func Backoff(failures int) time.Duration {
-	return min(time.Second<<min(max(failures-1, 0), 10), 10*time.Minute)
+// Sender is what the messages of records are sent with.
+func (p *Platform) Sender() outbox.Sender {
+	return outbox.Sender{Settings: p.Settings, Events: p.Events, HTTP: p.HTTP, Notify: p.Notify, Now: p.Now}
 }
 
 // ConsoleURL is where a person can look at a job or an action, or "" if the engine has no address.

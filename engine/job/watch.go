@@ -34,6 +34,6 @@ type Subject struct {
 
 // Watch returns the record that tracks the SLAs of one workflow and its actions,
 // or of one coordinator action; owner is the id of that. For a rerun it starts the
-// subjects afresh. The caller saves the record together with its own, and owes it a
-// Tell then and after each change of a subject's status. A *diag.Error is a refusal.
+// subjects afresh. The caller saves the record together with its own, and notifies
+// it then and after each change of a subject's status. A *diag.Error is a refusal.
 type Watch func(ctx context.Context, owner string, subjects ...Subject) (store.Record, error)

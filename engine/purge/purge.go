@@ -162,7 +162,7 @@ func (s *Service) consider(ctx context.Context, id string, cutoffs cutoffs) erro
 }
 
 func (s *Service) expired(ctx context.Context, j *job.Any, cutoffs cutoffs) (bool, error) {
-	if !j.Finished() || j.Ended.After(cutoffs[j.Kind()]) || !j.Debts.Due().IsZero() {
+	if !j.Finished() || j.Ended.After(cutoffs[j.Kind()]) || !j.Outbox.Due().IsZero() {
 		return false, nil
 	}
 	for child, err := range s.children(ctx, j.ID, true) {

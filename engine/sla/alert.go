@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/mail"
+	"github.com/howdah/howdah/engine/outbox"
 	"github.com/howdah/howdah/hpdl/calendar"
 )
 
@@ -29,11 +29,11 @@ func (s *Service) alert(t *tracker, e *Entry, verdict Verdict) {
 			fmt.Fprintf(&body, "%-18s %s\n", fact.label+":", fact.value)
 		}
 	}
-	t.Debts.Publish(s.p, job.Event{Type: "SLA Event", Time: now, Detail: detail})
+	t.Outbox.Publish(s.p.Events, outbox.Event{Type: "SLA Event", Time: now, Detail: detail})
 	if missed && len(e.Contacts) > 0 && slices.Contains(e.AlertOn, verdict) {
 		// The subject is Oozie's, since people filter their mail by it.
 		subject := fmt.Sprintf("OOZIE - SLA %s (AppName=%s, JobID=%s)", verdict, e.AppName, e.ID)
-		t.Debts.Mail(now, mail.Message{To: e.Contacts, Subject: subject, Body: body.String()})
+		t.Outbox.Mail(now, mail.Message{To: e.Contacts, Subject: subject, Body: body.String()})
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/howdah/howdah/engine/job"
+	"github.com/howdah/howdah/engine/outbox"
 	"github.com/howdah/howdah/engine/store"
 )
 
@@ -36,10 +37,10 @@ func New(p *job.Platform, observe Observe) *Service { return &Service{p: p, obse
 // action. It lies in its job's partition, and is purged with it.
 type tracker struct {
 	store.Meta
-	Owner   string    `json:"owner"`
-	Entries []Entry   `json:"entries"`
-	Debts   job.Debts `json:"debts,omitzero"`
-	Log     job.Log   `json:"log,omitempty"`
+	Owner   string        `json:"owner"`
+	Entries []Entry       `json:"entries"`
+	Outbox  outbox.Outbox `json:"messages,omitzero"`
+	Log     job.Log       `json:"log,omitempty"`
 }
 
 func trackerKey(owner string) store.Key {
@@ -66,7 +67,7 @@ func (t *tracker) Places() store.Places {
 }
 
 func (t *tracker) due() time.Time {
-	due := t.Debts.Due()
+	due := t.Outbox.Due()
 	for i := range t.Entries {
 		due = job.Earliest(due, t.Entries[i].nextMiss())
 	}
@@ -108,28 +109,28 @@ func (s *Service) Watch(ctx context.Context, owner string, subjects ...job.Subje
 // Wake judges a tracker's entries as their subjects now stand, and sends the alerts that it owes.
 func (s *Service) Wake(ctx context.Context, key store.Key) error {
 	var user string
-	var claimed job.Debts
+	var claimed outbox.Outbox
 	err := s.update(ctx, key, func(t *tracker) (bool, error) {
 		changed, err := s.judge(ctx, t)
 		user, claimed = t.Entries[0].User, t.claim(s.p.Now())
-		return changed || len(claimed.Open) > 0, err
+		return changed || len(claimed.Messages) > 0, err
 	})
-	if err != nil || len(claimed.Open) == 0 {
+	if err != nil || len(claimed.Messages) == 0 {
 		return err
 	}
-	receipts := s.p.Pay(ctx, user, claimed)
+	results := s.p.Sender().Send(ctx, user, claimed)
 	return s.update(ctx, key, func(t *tracker) (bool, error) {
-		t.Debts.Settle(receipts, s.p.Now(), &t.Log)
+		t.Outbox.Acknowledge(results, s.p.Now(), &t.Log)
 		return true, nil
 	})
 }
 
 // claim returns the alerts that are due, and puts them off for sendTime. Once that is
 // committed no other wake-up sends them, so a person gets a mail twice only after a crash.
-func (t *tracker) claim(now time.Time) (claimed job.Debts) {
-	for i, debt := range t.Debts.Open {
-		if !debt.At.After(now) {
-			claimed.Open, t.Debts.Open[i].At = append(claimed.Open, debt), now.Add(sendTime)
+func (t *tracker) claim(now time.Time) (claimed outbox.Outbox) {
+	for i, message := range t.Outbox.Messages {
+		if !message.At.After(now) {
+			claimed.Messages, t.Outbox.Messages[i].At = append(claimed.Messages, message), now.Add(sendTime)
 		}
 	}
 	return claimed

@@ -21,7 +21,7 @@ func (x *inquiry) bundle(id string) (finding, error) {
 	case j.Commanded == job.Failed:
 		log, err := x.Bundles.Log(x.ctx, j)
 		return f.is("failed%s", x.trouble(log)), err
-	case j.Setbacks > 0:
+	case j.Failures > 0:
 		log, err := x.Bundles.Log(x.ctx, j)
 		return f.is("is held up%s", x.trouble(log)), err
 	case j.Status == job.Succeeded:

@@ -119,7 +119,7 @@ func (x *inquiry) coordinatorAction(j *coordinator.Job, a *coordinator.ActionInf
 	case j.Commanded == job.Suspended:
 		return f.is("waits for its coordinator, which was suspended%s, to be resumed", x.by(j.Log, "suspend")), nil
 	case a.Clearing:
-		return f.is("is to be rerun, once its last run has stopped and its outputs are deleted%s", x.setback(a)), nil
+		return f.is("is to be rerun, once its last run has stopped and its outputs are deleted%s", x.failures(a)), nil
 	case a.Status == coordinator.Waiting && a.TimeoutAt().IsZero():
 		return f.is("waits, with no timeout, for %s", x.lack(a)), nil
 	case a.Status == coordinator.Waiting:
@@ -127,20 +127,20 @@ func (x *inquiry) coordinatorAction(j *coordinator.Job, a *coordinator.ActionInf
 	case a.Status == coordinator.Ready:
 		return x.ready(f, j, a)
 	case a.Status == coordinator.Submitted || a.Workflow == "":
-		return f.is("is about to start its workflow%s", x.setback(a)), nil
+		return f.is("is about to start its workflow%s", x.failures(a)), nil
 	}
 	return x.withWorkflow(f.is("waits for its workflow %s", a.Workflow), a.Workflow, false)
 }
 
-func (x *inquiry) setback(a *coordinator.ActionInfo) string {
-	if a.Setbacks == 0 {
+func (x *inquiry) failures(a *coordinator.ActionInfo) string {
+	if a.Failures == 0 {
 		return ""
 	}
 	return x.trouble(a.Log)
 }
 
 func (x *inquiry) ready(f finding, j *coordinator.Job, a *coordinator.ActionInfo) (finding, error) {
-	if j.Setbacks > 0 {
+	if j.Failures > 0 {
 		log, err := x.Coordinators.Log(x.ctx, j.ID, coordinator.Scope{})
 		return f.is("has its inputs, but the coordinator cannot start workflows, and tries again at %s%s", x.date(j.StartAt), x.trouble(log)), err
 	}

@@ -73,7 +73,7 @@ func (x *inquiry) running(f finding, info *workflow.Info) (finding, *workflow.No
 		}
 	}
 	switch {
-	case len(open) == 0 && info.Setbacks > 0:
+	case len(open) == 0 && info.Failures > 0:
 		return f.is("waits for its execution to start%s", x.trouble(info.Log)), nil
 	case len(open) == 0:
 		return f.is("is running, and about to reach its next node"), nil
@@ -198,7 +198,7 @@ func (x *inquiry) node(info *workflow.Info, n *workflow.Node) (finding, error) {
 		return f.is("failed: %s", failure), nil
 	case n.Status == workflow.Prep:
 		return f.is("is about to start"), nil
-	case n.Setbacks > 0:
+	case n.Failures > 0:
 		return f.is("was running when last seen, and cannot be checked now%s", x.trouble(n.Log)), nil
 	case n.Waiting != "" && n.Type != "ssh":
 		return f.is("waits for %s", n.Waiting), nil

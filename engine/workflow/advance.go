@@ -8,11 +8,12 @@ import (
 
 	"github.com/howdah/howdah/engine/action"
 	"github.com/howdah/howdah/engine/job"
+	"github.com/howdah/howdah/engine/outbox"
 	"github.com/howdah/howdah/engine/store"
 	hpdl "github.com/howdah/howdah/hpdl/workflow"
 )
 
-// wakeNode takes a node as far as it can go now, and pays what it owes.
+// wakeNode takes a node as far as it can go now, and sends its messages.
 func (s *Service) wakeNode(ctx context.Context, key store.Key) error {
 	var t *turn
 	err := store.Retry(ctx, func() (err error) {
@@ -61,21 +62,21 @@ func (s *Service) check(ctx context.Context, t *turn) {
 	result, err := s.external(n).Check(ctx, a.Attempt)
 	a.record(n)
 	if _, known := errors.AsType[*action.Fault](err); err != nil && !known {
-		s.setback(n, "Cannot tell how the action stands", err)
+		s.retryLater(n, "Cannot tell how the action stands", err)
 		return
 	}
 	t.report(result, err)
 }
 
-// setback puts off the next look at a node.
-func (s *Service) setback(n *Node, what string, err error) {
+// retryLater puts off the next look at a node.
+func (s *Service) retryLater(n *Node, what string, err error) {
 	now := s.p.Now()
-	n.Setbacks++
-	n.LookAt, n.Waiting = now.Add(min(job.Backoff(n.Setbacks), job.SweepInterval)), what+": "+err.Error()
+	n.Failures++
+	n.LookAt, n.Waiting = now.Add(min(outbox.Backoff(n.Failures), job.SweepInterval)), what+": "+err.Error()
 	n.Log.Warnf(now, "%s", n.Waiting)
 }
 
-// settle answers a finished node's waiters, releases a spent attempt and pays the node's debts.
+// settle answers a finished node's waiters, releases a spent attempt and sends the node's messages.
 func (s *Service) settle(ctx context.Context, t *turn) error {
 	n := t.node
 	var answered []Waiter
@@ -97,9 +98,9 @@ func (s *Service) settle(ctx context.Context, t *turn) error {
 		releaseErr = s.external(n).Release(ctx, spent.Attempt)
 	}
 	crashed := n.Done() && n.Lease.Holder != "" && !s.leaseHeld(n.Lease)
-	receipts := s.p.Pay(ctx, t.job.User, n.Debts)
+	results := s.p.Sender().Send(ctx, t.job.User, n.Outbox)
 	t.settling = false
-	if len(answered) == 0 && spent == nil && !crashed && len(receipts) == 0 {
+	if len(answered) == 0 && spent == nil && !crashed && len(results) == 0 {
 		s.wakeIfMoved(ctx, t)
 		return trouble
 	}
@@ -107,7 +108,7 @@ func (s *Service) settle(ctx context.Context, t *turn) error {
 	return errors.Join(trouble, s.update(ctx, t, nil, func() error {
 		n := t.node
 		n.Waiters = slices.DeleteFunc(n.Waiters, func(w Waiter) bool { return slices.Contains(answered, w) })
-		n.Debts.Settle(receipts, s.p.Now(), &n.Log)
+		n.Outbox.Acknowledge(results, s.p.Now(), &n.Log)
 		if crashed && n.Lease == lease {
 			n.Lease = Lease{}
 		}
@@ -115,9 +116,9 @@ func (s *Service) settle(ctx context.Context, t *turn) error {
 			return nil
 		}
 		if spent.record(n); releaseErr != nil {
-			s.setback(n, "Cannot clean up yet", releaseErr)
+			s.retryLater(n, "Cannot clean up yet", releaseErr)
 		} else {
-			n.Outside, n.Setbacks, n.Waiting, n.LookAt = false, 0, "", n.StartAt
+			n.Outside, n.Failures, n.Waiting, n.LookAt = false, 0, "", n.StartAt
 		}
 		return nil
 	}))

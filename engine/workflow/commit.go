@@ -95,12 +95,12 @@ func (s *Service) saveJob(ctx context.Context, j *Job, others ...store.Change) e
 	return nil
 }
 
-// jobSaved has a job's visit and debts seen to. Its routine watch is left to the sweep.
+// jobSaved has a job's visit and messages seen to. Its routine watch is left to the sweep.
 func (s *Service) jobSaved(ctx context.Context, j *Job) {
 	if j.Finished() {
 		s.plans.Remove(runKey(j.ID, j.Run))
 	}
-	if due := j.due(); !due.Equal(j.WatchAt) || j.Setbacks > 0 {
+	if due := j.due(); !due.Equal(j.WatchAt) || j.Failures > 0 {
 		s.p.Soon(ctx, j.Key(), due)
 	}
 }

@@ -44,8 +44,8 @@ type Job struct {
 	WatchAt time.Time `json:"watchAt,omitzero"`
 	// VisitAt is set while the nodes have yet to learn of a change of status.
 	VisitAt time.Time `json:"visitAt,omitzero"`
-	// Setbacks counts the tries in a row that got nowhere.
-	Setbacks int `json:"setbacks,omitempty"`
+	// Failures counts the tries in a row that got nowhere.
+	Failures int `json:"setbacks,omitempty"`
 }
 
 // Places implements store.Record. A listing's tag is the external id.
@@ -53,7 +53,7 @@ func (j *Job) Places() store.Places {
 	return j.PlacesAt(job.Earliest(j.WatchAt, j.VisitAt), j.ExternalID)
 }
 
-func (j *Job) due() time.Time { return job.Earliest(j.WatchAt, j.VisitAt, j.Debts.Due()) }
+func (j *Job) due() time.Time { return job.Earliest(j.WatchAt, j.VisitAt, j.Outbox.Due()) }
 
 func (j *Job) execution() statemachines.Execution {
 	return statemachines.Execution{Job: j.ID, Run: j.Run, Generation: j.Generation}
@@ -74,7 +74,7 @@ func (j *Job) become(status job.Status, p *job.Platform, conf props.Map) {
 	}
 	j.Announce(p, "Workflow")
 	if url := conf[propNotifyJob]; url != "" {
-		j.Debts.Notify(now, strings.NewReplacer("$jobId", j.ID, "$status", string(status), "$parentId", j.Parent).Replace(url))
+		j.Outbox.CallURL(now, strings.NewReplacer("$jobId", j.ID, "$status", string(status), "$parentId", j.Parent).Replace(url))
 	}
 }
 

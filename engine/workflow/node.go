@@ -7,6 +7,7 @@ import (
 
 	"github.com/howdah/howdah/engine/action"
 	"github.com/howdah/howdah/engine/job"
+	"github.com/howdah/howdah/engine/outbox"
 	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/hpdl/props"
 	hpdl "github.com/howdah/howdah/hpdl/workflow"
@@ -93,12 +94,12 @@ type Node struct {
 	StartAt time.Time `json:"startAt,omitzero"`
 	// LookAt is when to look at the node, if it is unfinished or Outside.
 	LookAt time.Time `json:"lookAt,omitzero"`
-	// Setbacks counts the looks in a row that got no answer.
-	Setbacks int `json:"setbacks,omitempty"`
+	// Failures counts the looks in a row that got no answer.
+	Failures int `json:"setbacks,omitempty"`
 
-	Waiters []Waiter  `json:"waiters,omitempty"`
-	Debts   job.Debts `json:"debts,omitzero"`
-	Log     job.Log   `json:"log,omitempty"`
+	Waiters []Waiter      `json:"waiters,omitempty"`
+	Outbox  outbox.Outbox `json:"debts,omitzero"`
+	Log     job.Log       `json:"log,omitempty"`
 }
 
 // Try is one attempt at a node.
@@ -151,7 +152,7 @@ func (n *Node) tries() []Try { return append(slices.Clip(n.Earlier), n.Try) }
 
 // due is when the node must be looked at, or zero if it owes nothing.
 func (n *Node) due() time.Time {
-	due := n.Debts.Due()
+	due := n.Outbox.Due()
 	if n.Done() && len(n.Waiters) > 0 {
 		due = job.Earliest(due, n.Modified)
 	}

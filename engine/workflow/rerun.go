@@ -72,7 +72,7 @@ func (s *Service) rerun(ctx context.Context, j *Job, request Submission) error {
 		return err
 	}
 	j.Log.Audit(s.p.Now(), request.User, "rerun")
-	j.Generation, j.Setbacks, j.StartAt = 0, 0, time.Time{}
+	j.Generation, j.Failures, j.StartAt = 0, 0, time.Time{}
 	j.become(job.Running, s.p, draft.plan.Conf)
 	j.VisitAt = s.p.Now() // The execution starts only once the visit finds the old run quiet.
 	return s.begin(ctx, draft, request.while)

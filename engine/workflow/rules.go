@@ -36,7 +36,7 @@ type turn struct {
 	stale bool
 	// wasDue is the due time for which a wake-up was last asked.
 	wasDue time.Time
-	// settling says that the caller is about to pay what the node owes, so that needs no wake-up.
+	// settling says that the caller is about to send the node's messages, so that needs no wake-up.
 	settling bool
 }
 
@@ -105,7 +105,7 @@ func (t *turn) report(result action.Result, err error) {
 		t.fault(asFault(err))
 		return
 	}
-	n.Retries, n.Setbacks, n.Waiting = 0, 0, result.Waiting
+	n.Retries, n.Failures, n.Waiting = 0, 0, result.Waiting
 	n.ExternalStatus = cmp.Or(result.ExternalStatus, n.ExternalStatus)
 	switch result.State {
 	case action.Deferred:
@@ -208,7 +208,7 @@ func (t *turn) failJob(code, message string) {
 func (t *turn) finish(status Status, transition string) {
 	n, now := t.node, t.platform.Now()
 	n.Status, n.Transition, n.Ended, n.Finished = status, transition, now, now
-	n.Launched, n.Waiting, n.Setbacks, n.StartAt, n.LookAt = false, "", 0, time.Time{}, time.Time{}
+	n.Launched, n.Waiting, n.Failures, n.StartAt, n.LookAt = false, "", 0, time.Time{}, time.Time{}
 	if n.Outside {
 		n.LookAt = now
 	}
@@ -245,12 +245,12 @@ func (t *turn) setJob(status job.Status) {
 func (t *turn) notify(status string) {
 	if url := t.plan.Conf[propNotifyAction]; url != "" {
 		url = strings.NewReplacer("$jobId", t.job.ID, "$nodeName", t.node.Name, "$status", status).Replace(url)
-		t.node.Debts.Notify(t.platform.Now(), url)
+		t.node.Outbox.CallURL(t.platform.Now(), url)
 	}
 }
 
 func (t *turn) tellSLA() {
 	if t.def.SLA != nil && t.plan.SLA != "" {
-		t.node.Debts.Tell(t.platform.Now(), t.plan.SLA)
+		t.node.Outbox.Notify(t.platform.Now(), t.plan.SLA)
 	}
 }

@@ -230,7 +230,7 @@ func (s *Service) watchSLAs(ctx context.Context, draft *Draft) error {
 	if !slices.Contains(j.Watchers, plan.SLA) {
 		j.Watchers = append(j.Watchers, plan.SLA)
 	}
-	j.Debts.Tell(s.p.Now(), plan.SLA)
+	j.Outbox.Notify(s.p.Now(), plan.SLA)
 	return nil
 }
 

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/howdah/howdah/engine/job"
+	"github.com/howdah/howdah/engine/outbox"
 	"github.com/howdah/howdah/engine/store"
 )
 
@@ -20,7 +21,7 @@ const (
 
 var errCleaningUp = errors.New("the earlier run is still being cleaned up")
 
-// wakeJob does what a job's own record owes: a visit to its nodes, a live execution, and its debts.
+// wakeJob does what a job's own record owes: a visit to its nodes, a live execution, and its messages.
 func (s *Service) wakeJob(ctx context.Context, id string) error {
 	seen, err := s.loadJob(ctx, id)
 	if err != nil {
@@ -34,9 +35,9 @@ func (s *Service) wakeJob(ctx context.Context, id string) error {
 	if trouble == nil && s.shouldWatch(seen) {
 		status, trouble = s.watch(ctx, seen)
 	}
-	receipts := s.p.Pay(ctx, seen.User, seen.Debts)
-	routine := status == ExecutionRunning && seen.WatchAt.After(s.p.Now()) && seen.Setbacks == 0
-	if !visited && len(receipts) == 0 && trouble == nil && (status == "" || routine) {
+	results := s.p.Sender().Send(ctx, seen.User, seen.Outbox)
+	routine := status == ExecutionRunning && seen.WatchAt.After(s.p.Now()) && seen.Failures == 0
+	if !visited && len(results) == 0 && trouble == nil && (status == "" || routine) {
 		return nil
 	}
 	return store.Retry(ctx, func() error {
@@ -44,7 +45,7 @@ func (s *Service) wakeJob(ctx context.Context, id string) error {
 		if err != nil {
 			return err
 		}
-		j.Debts.Settle(receipts, s.p.Now(), &j.Log)
+		j.Outbox.Acknowledge(results, s.p.Now(), &j.Log)
 		if j.Changes == seen.Changes && j.Generation == seen.Generation {
 			j.Machine = seen.Machine
 			j.tended(status, trouble, s.p.Now())
@@ -60,7 +61,7 @@ func (s *Service) wakeJob(ctx context.Context, id string) error {
 }
 
 // shouldWatch reports whether this wake-up looks at the execution. One that no
-// debt explains may be word that the execution has failed, or was lost in a restart.
+// message explains may be word that the execution has failed, or was lost in a restart.
 func (s *Service) shouldWatch(j *Job) bool {
 	now := s.p.Now()
 	if j.WatchAt.IsZero() || j.StartAt.After(now) {
@@ -73,8 +74,8 @@ func (s *Service) shouldWatch(j *Job) bool {
 // tended plans the job's next wake-up from how this one went.
 func (j *Job) tended(status ExecutionStatus, trouble error, now time.Time) {
 	if trouble != nil {
-		j.Setbacks++
-		again := now.Add(min(job.Backoff(j.Setbacks), job.SweepInterval))
+		j.Failures++
+		again := now.Add(min(outbox.Backoff(j.Failures), job.SweepInterval))
 		for _, at := range []*time.Time{&j.VisitAt, &j.WatchAt} {
 			if !at.IsZero() {
 				*at = again
@@ -86,14 +87,14 @@ func (j *Job) tended(status ExecutionStatus, trouble error, now time.Time) {
 	j.VisitAt = time.Time{}
 	switch status {
 	case ExecutionRunning:
-		j.Setbacks, j.WatchAt = 0, now.Add(watchInterval)
+		j.Failures, j.WatchAt = 0, now.Add(watchInterval)
 	case ExecutionMissing:
 		j.WatchAt = now.Add(firstWatch)
 	case ExecutionClosed:
 		// The next generation replays the run, passing the finished nodes at once.
-		j.Setbacks++
+		j.Failures++
 		j.Generation++
-		j.StartAt = now.Add(job.Backoff(j.Setbacks))
+		j.StartAt = now.Add(outbox.Backoff(j.Failures))
 		j.WatchAt = j.StartAt
 		j.Log.Warnf(now, "The execution ended before the job did; generation %d will replace it", j.Generation)
 	}

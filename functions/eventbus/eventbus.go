@@ -10,13 +10,13 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/eventbridge"
 	"github.com/aws/aws-sdk-go-v2/service/eventbridge/types"
 
-	"github.com/howdah/howdah/engine/job"
+	"github.com/howdah/howdah/engine/outbox"
 )
 
 // Source is what rules match Howdah's events by. An event's detail-type is its Type.
 const Source = "howdah"
 
-// Events is a job.Events. It needs PutEvents on the bus.
+// Events is a outbox.Events. It needs PutEvents on the bus.
 type Events struct {
 	client *eventbridge.Client
 	bus    string
@@ -28,7 +28,7 @@ func New(cfg aws.Config, bus string) *Events {
 }
 
 // Publish puts one event. The engine tries again after an error, so a rule may see an event twice.
-func (e *Events) Publish(ctx context.Context, event job.Event) error {
+func (e *Events) Publish(ctx context.Context, event outbox.Event) error {
 	entry := types.PutEventsRequestEntry{EventBusName: &e.bus, Source: new(Source), DetailType: &event.Type, Detail: new("{}")}
 	if len(event.Detail) > 0 {
 		detail, _ := json.Marshal(event.Detail) // Strings always marshal.

@@ -16,6 +16,7 @@ import (
 	"github.com/howdah/howdah/engine"
 	"github.com/howdah/howdah/engine/action"
 	"github.com/howdah/howdah/engine/job"
+	"github.com/howdah/howdah/engine/outbox"
 	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/engine/workflow"
 	"github.com/howdah/howdah/hpdl/diag"
@@ -38,7 +39,7 @@ type World struct {
 	data   string
 	adjust []func(*engine.Ports)
 	mu     sync.Mutex
-	events []job.Event
+	events []outbox.Event
 }
 
 // Run runs a test, in parallel with others, in a new world.
@@ -167,8 +168,8 @@ func (w *World) ExpectNothingDue() {
 	}
 }
 
-// Publish implements job.Events.
-func (w *World) Publish(_ context.Context, event job.Event) error {
+// Publish implements outbox.Events.
+func (w *World) Publish(_ context.Context, event outbox.Event) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.events = append(w.events, event)
@@ -176,8 +177,8 @@ func (w *World) Publish(_ context.Context, event job.Event) error {
 }
 
 // Published returns the events of a type so far.
-func (w *World) Published(eventType string) []job.Event {
+func (w *World) Published(eventType string) []outbox.Event {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return slices.DeleteFunc(slices.Clone(w.events), func(e job.Event) bool { return e.Type != eventType })
+	return slices.DeleteFunc(slices.Clone(w.events), func(e outbox.Event) bool { return e.Type != eventType })
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/howdah/howdah/engine"
 	"github.com/howdah/howdah/engine/action"
 	"github.com/howdah/howdah/engine/job"
+	"github.com/howdah/howdah/engine/outbox"
 	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/engine/store"
 )
@@ -98,8 +99,8 @@ func (w *world) expectSuccess(err error) {
 	}
 }
 
-// Publish implements job.Events.
-func (p *process) Publish(ctx context.Context, event job.Event) error {
+// Publish implements outbox.Events.
+func (p *process) Publish(ctx context.Context, event outbox.Event) error {
 	message := news("event", event.Detail["id"], event.Detail["status"])
 	if event.Type == "SLA Event" {
 		message = news("sla", event.Detail["id"], strings.Split(event.Detail["eventStatus"], "_")[0])

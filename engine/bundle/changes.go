@@ -1,0 +1,70 @@
+package bundle
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/howdah/howdah/engine/job"
+	"github.com/howdah/howdah/engine/store"
+)
+
+// ChangesRecord is the type of a changes record's key.
+const ChangesRecord = "news"
+
+// changes says that some of a bundle's coordinators have changed since its last roll-up.
+// A roll-up reads them all, so when all change at once they must share a few.
+type changes struct {
+	store.Meta
+	Job string    `json:"job"`
+	Due time.Time `json:"due,omitzero"`
+}
+
+func (n *changes) Key() store.Key { return store.Key{Partition: n.Job, Sort: ChangesRecord} }
+
+func (n *changes) Places() store.Places {
+	return store.Places{store.Due: store.DuePlace(n.Key(), n.Due)}
+}
+
+func (s *Service) changes(ctx context.Context, id string) (*changes, error) {
+	none := &changes{Job: id}
+	found, err := store.Load[changes](ctx, s.p.Records, none.Key())
+	if errors.Is(err, store.ErrNotFound) {
+		return none, nil
+	}
+	return found, err
+}
+
+// MarkChanged is what a coordinator's notification does. It returns once a roll-up that will see the change is due.
+func (s *Service) MarkChanged(ctx context.Context, key store.Key) error {
+	raced := false
+	return store.Retry(ctx, func() error {
+		n, err := s.changes(ctx, key.Partition)
+		// A mark that another has stored since the first try is later than this change too.
+		if err != nil || raced && !n.Due.IsZero() {
+			return err
+		}
+		raced, n.Due = true, s.p.Now()
+		if err := s.p.Records.Commit(ctx, store.Save(n)); err != nil {
+			return err
+		}
+		s.p.Soon(ctx, n.Key(), n.Due)
+		return nil
+	})
+}
+
+// WakeChanges rolls a bundle up if a coordinator has changed. What comes meanwhile stays due, and has its own wake-up.
+func (s *Service) WakeChanges(ctx context.Context, key store.Key) error {
+	n, err := s.changes(ctx, key.Partition)
+	if err != nil || n.Due.IsZero() {
+		return err
+	}
+	if err := s.Wake(ctx, job.Bundle.Key(n.Job)); err != nil {
+		return err
+	}
+	n.Due = time.Time{}
+	if err := s.p.Records.Commit(ctx, store.Save(n)); !errors.Is(err, store.ErrConflict) {
+		return err
+	}
+	return nil
+}
