@@ -225,7 +225,13 @@ func TestUpdate(t *testing.T) {
 		if w.workflowOf(id, 2).Conf["extra"] != "1" || w.job(id).Controls.Concurrency != 3 || !strings.Contains(must(w.Definition(w.ctx, w.job(id))), "concurrency") {
 			w.t.Error("the update did not take effect")
 		}
-		w.refused("E1023", errOf(w.Update(w.ctx, id, user, nil, false)))
+		must(w.Update(w.ctx, id, user, props.Merge(conf, props.Map{"extra": "2"}), false))
+		w.after(moment, id, "SUCCEEDED: SUCCEEDED SUCCEEDED")
+		w.do(w.rerun(id, coordinator.Rerun{Scope: numbered("1"), Refresh: true}))
+		w.after(moment, id, "SUCCEEDED: SUCCEEDED SUCCEEDED")
+		if got := w.workflowOf(id, 1).Conf["extra"]; got != "2" {
+			w.t.Errorf("after an update of the finished job, a refreshed run has extra=%s", got)
+		}
 	})
 }
 

@@ -17,13 +17,11 @@ import (
 
 // Update reads a job's definition again, with conf in place of its properties
 // unless that is empty, and returns Oozie's text of what differs. Actions that exist
-// stay as they are. Only the owner and administrators may give properties.
+// stay as they are, so on a finished job it serves a rerun with Refresh. Only the owner and
+// administrators may give properties.
 func (s *Service) Update(ctx context.Context, id, user string, conf props.Map, dryRun bool) (diff string, err error) {
 	err = s.command(ctx, id, func(t *turn) error {
 		j, old := t.job, t.app
-		if j.Status == job.Succeeded || j.Status == DoneWithError {
-			return diag.Errorf("E1023", "Can't update coord job. Job has finished processing")
-		}
 		if len(conf) > 0 && !t.mayReconfigure(user) {
 			return diag.Errorf("E0508", "Only the job's owner or an administrator may update its properties")
 		}
