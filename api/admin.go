@@ -42,7 +42,7 @@ func (c *call) setSystemMode() error {
 	if !slices.Contains(wire.SystemModes, mode) {
 		return invalid("systemmode", mode, "the modes are "+strings.Join(wire.SystemModes, ", "))
 	}
-	return access.SetMode(c.ctx, c.Records, mode, c.user, c.Now())
+	return c.SetMode(c.ctx, mode, c.user)
 }
 
 func (c *call) checkSystemMode() error {

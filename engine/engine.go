@@ -8,9 +8,9 @@ import (
 	"log/slog"
 	"net/http"
 	"runtime/debug"
+	"sync/atomic"
 	"time"
 
-	"github.com/howdah/howdah/engine/access"
 	"github.com/howdah/howdah/engine/action"
 	"github.com/howdah/howdah/engine/bundle"
 	"github.com/howdah/howdah/engine/coordinator"
@@ -63,6 +63,7 @@ type Engine struct {
 	SLAs         *sla.Service
 
 	purge *purge.Service
+	mode  atomic.Pointer[cachedMode]
 	// wakers maps each type of record to what brings it up to date.
 	wakers map[string]func(context.Context, store.Key) error
 }
@@ -84,11 +85,11 @@ func New(s *settings.Settings, ports Ports) *Engine {
 		e.Now = time.Now
 	}
 	e.Notify = e.notify
+	e.InSafeMode = e.inSafeMode
 	types := executors(s)
 	if ports.Executors != nil {
 		ports.Executors(types)
 	}
-	access.HoldInSafeMode(e.Platform, types)
 	e.SLAs = sla.New(e.Platform, e.observe)
 	e.Workflows = workflow.New(e.Platform, workflow.Options{
 		Executions:   ports.Executions,
@@ -121,7 +122,18 @@ func New(s *settings.Settings, ports Ports) *Engine {
 
 // Wake does whatever a record owes. It is safe at any time, and from several
 // processes at once. After an error the record is still due.
-func (e *Engine) Wake(ctx context.Context, key store.Key) (err error) {
+func (e *Engine) Wake(ctx context.Context, key store.Key) error {
+	// Jobs are still woken in safe mode, so that commands reach their actions. Each holds back what it would start.
+	switch key.Type() {
+	case coordinator.PollerRecord, sla.Record, purge.PassRecord, purge.RemainsRecord:
+		if e.InSafeMode(ctx) {
+			return nil
+		}
+	}
+	return e.wake(ctx, key)
+}
+
+func (e *Engine) wake(ctx context.Context, key store.Key) (err error) {
 	defer contain(&err)
 	wake := e.wakers[key.Type()]
 	if wake == nil {
@@ -135,7 +147,7 @@ func (e *Engine) notify(ctx context.Context, key store.Key) error {
 	if key.Type() == string(job.Bundle) {
 		return e.Bundles.MarkChanged(ctx, key)
 	}
-	return e.Wake(ctx, key)
+	return e.wake(ctx, key)
 }
 
 // Arrive handles a state machine's Task; see workflow.Service.Arrive.

@@ -72,12 +72,12 @@ func TestChangesNeedTheSessionsOwnForm(t *testing.T) {
 		bob := signedIn(w, secret)
 		b.expect(bob.post(kill, bob.form("/oozie/")), http.StatusForbidden, "only for the job's owner")
 
-		w.Must(access.SetMode(w.Ctx, w.Records, "SAFEMODE", "root", w.Now()))
+		w.Must(w.SetMode(w.Ctx, "SAFEMODE", "root"))
 		b.read("/oozie/", "The system is in SAFEMODE")
 		b.expect(b.post(kill, b.form(kill)), http.StatusServiceUnavailable, "safe mode")
 		w.Expect(id, job.Running)
 
-		w.Must(access.SetMode(w.Ctx, w.Records, access.Normal, "root", w.Now()))
+		w.Must(w.SetMode(w.Ctx, access.Normal, "root"))
 		b.confirm(kill)
 		w.Expect(id, job.Killed)
 	})

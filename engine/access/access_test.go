@@ -2,14 +2,12 @@ package access_test
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/howdah/howdah/engine/access"
-	"github.com/howdah/howdah/engine/action"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/localstack/embedded"
@@ -49,44 +47,6 @@ func TestTokenLife(t *testing.T) {
 		}
 	}
 	refused("revoked", secret, now)
-}
-
-type counter struct{ starts int }
-
-func (c *counter) Start(context.Context, *action.Attempt) (action.Result, error) {
-	c.starts++
-	return action.Result{State: action.OK}, nil
-}
-
-func TestSafeModeHoldsNewAttempts(t *testing.T) {
-	runtime, err := embedded.Open(t.TempDir(), settings.Default())
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer runtime.Close()
-	now, inner := time.Now(), &counter{}
-	executors := map[string]action.Executor{"a": inner}
-	access.HoldInSafeMode(&job.Platform{Records: runtime.Records, Now: func() time.Time { return now }}, executors)
-	for i, step := range []struct {
-		mode     string
-		progress action.Progress
-		want     action.State
-		starts   int
-	}{
-		{"NOWEBSERVICE", action.Progress{}, action.OK, 1},
-		{access.SafeMode, action.Progress{}, action.Deferred, 1},
-		{access.SafeMode, action.Progress{ExternalID: "application_1_1"}, action.OK, 2},
-		{access.Normal, action.Progress{}, action.OK, 3},
-	} {
-		if err := access.SetMode(t.Context(), runtime.Records, step.mode, "root", now); err != nil {
-			t.Fatal(err)
-		}
-		now = now.Add(time.Minute)
-		result, err := executors["a"].Start(t.Context(), &action.Attempt{Progress: step.progress})
-		if err != nil || result.State != step.want || inner.starts != step.starts {
-			t.Errorf("step %d: %+v after %d starts, %v", i, result, inner.starts, err)
-		}
-	}
 }
 
 func TestMayUse(t *testing.T) {

@@ -8,8 +8,12 @@ import (
 	"github.com/howdah/howdah/engine/store"
 )
 
-// Normal is the system mode in which jobs may be submitted and changed.
-const Normal = "NORMAL"
+const (
+	// Normal is the system mode in which jobs may be submitted and changed.
+	Normal = "NORMAL"
+	// SafeMode is the system mode in which nothing starts; see job.Platform.InSafeMode.
+	SafeMode = "SAFEMODE"
+)
 
 // Mode is the system mode. It is stored, so it outlasts a restart and holds in every process.
 type Mode struct {
@@ -18,6 +22,21 @@ type Mode struct {
 	// User set the mode at the time Since.
 	User  string    `json:"user"`
 	Since time.Time `json:"since"`
+	// Restored says that the mode was set, by no user, because the store came from a backup.
+	Restored bool `json:"restored,omitempty"`
+}
+
+// Advice says what safe mode means and how to leave it. It is empty in the other modes.
+func (m *Mode) Advice() string {
+	const advice = "Nothing starts until an administrator runs `howdah admin -systemmode NORMAL`."
+	switch {
+	case m.Name != SafeMode:
+		return ""
+	case m.Restored:
+		return "The data was restored from a backup, so jobs may repeat what was done after the backup was taken: " +
+			"first kill, suspend or change those. " + advice
+	}
+	return advice
 }
 
 // Key implements store.Record.
@@ -36,14 +55,14 @@ func LoadMode(ctx context.Context, records *store.Records) (*Mode, error) {
 	return mode, err
 }
 
-// SetMode stores the system mode.
-func SetMode(ctx context.Context, records *store.Records, name, user string, now time.Time) error {
+// SetMode stores the system mode. A running engine is told through its own SetMode.
+func SetMode(ctx context.Context, records *store.Records, mode Mode) error {
 	return store.Retry(ctx, func() error {
-		mode, err := LoadMode(ctx, records)
+		stored, err := LoadMode(ctx, records)
 		if err != nil {
 			return err
 		}
-		mode.Name, mode.User, mode.Since = name, user, now
-		return records.Commit(ctx, store.Save(mode))
+		mode.Meta = stored.Meta
+		return records.Commit(ctx, store.Save(&mode))
 	})
 }

@@ -124,7 +124,7 @@ func (j *Job) settle(p *job.Platform) {
 	case j.Failures > 0:
 		j.Due = now.Add(outbox.Backoff(j.Failures))
 	case j.ordered() || j.kicksOff(now) || len(j.unsubmitted()) > 0:
-		j.Due = now
+		j.Due = job.Earliest(j.Due, now) // It stays as it is while safe mode holds the bundle back.
 	case j.Finished():
 		j.Due = time.Time{}
 	default:

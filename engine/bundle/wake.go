@@ -70,6 +70,9 @@ func (j *Job) start(now time.Time) {
 // submitMembers makes each coordinator in one commit with the bundle's note of it, so there is never a second.
 // If any is refused the bundle fails, and the others are killed before they are set going.
 func (s *Service) submitMembers(ctx context.Context, j *Job) error {
+	if s.p.InSafeMode(ctx) {
+		return nil
+	}
 	if j.kicksOff(s.p.Now()) {
 		j.start(s.p.Now())
 	}

@@ -41,7 +41,7 @@ func (s *Service) advance(ctx context.Context, id string, woken store.Key) error
 		if reports = append(reports[heard:], t.runErrands()...); len(reports) > 0 {
 			continue
 		}
-		if !reached(t.job.Due, t.now) {
+		if !reached(t.job.Due, t.now) || t.safeMode && len(t.job.Orders) == 0 {
 			break
 		}
 		if turns >= maxTurns || t.now.Sub(began) >= maxSpell {
@@ -74,6 +74,9 @@ func (t *turn) play(reports []report, more bool) (heard int, err error) {
 	}
 	if slices.ContainsFunc(t.actions, func(a *entry) bool { return a.removed }) {
 		return heard, err // One commit cannot both remove an action and make it again.
+	}
+	if t.safeMode {
+		return heard, err
 	}
 	if reached(j.beginAt(), t.now) {
 		j.Started = t.now
@@ -156,7 +159,7 @@ func (s *Service) send(ctx context.Context, key store.Key, user string) error {
 		}
 		results := s.p.Sender().Send(ctx, user, *box)
 		if len(results) == 0 {
-			if s.quick() {
+			if s.quick() && !s.p.InSafeMode(ctx) {
 				s.p.Soon(ctx, key, box.Due())
 			}
 			return nil

@@ -32,6 +32,9 @@ type turn struct {
 	now time.Time
 	job *Job
 	app *hpdl.App
+	// safeMode limits the turn to passing orders on and following workflows.
+	safeMode bool
+
 	was struct {
 		json []byte
 		due  time.Time
@@ -66,7 +69,7 @@ func (s *Service) transact(ctx context.Context, id string, change func(*turn) er
 	defer s.turns.join(id)()
 	known := &answers{until: s.now().Add(maxChecking), found: map[string]bool{}, down: map[string]error{}}
 	err = store.Retry(ctx, func() error {
-		t = &turn{Service: s, ctx: ctx, now: s.now(), answers: known}
+		t = &turn{Service: s, ctx: ctx, now: s.now(), safeMode: s.p.InSafeMode(ctx), answers: known}
 		if t.job, err = store.Load[Job](ctx, s.p.Records, job.Coordinator.Key(id)); err != nil {
 			return err
 		}

@@ -23,6 +23,8 @@ func (t *turn) visit(r report) error {
 	t.obey(a, given)
 	switch {
 	case a.removed:
+	case t.safeMode && a.unstarted():
+		a.Due = job.Earliest(a.Due, t.now)
 	case a.Status == Waiting:
 		return t.wait(a)
 	case a.Status == Ready:
@@ -31,6 +33,11 @@ func (t *turn) visit(r report) error {
 		return t.follow(a)
 	}
 	return nil
+}
+
+// unstarted reports whether a visit could start the action, time it out, skip it or delete its outputs.
+func (a *Action) unstarted() bool {
+	return a.Status == Waiting || a.Status == Ready || a.Status == Submitted && a.Order != orderKill
 }
 
 func (t *turn) obey(a *entry, o order) {

@@ -43,6 +43,10 @@ type Platform struct {
 	Log  *slog.Logger
 	// Notify lets a record of any type know of a change in one that it watches, and returns when that is durable.
 	Notify func(ctx context.Context, key store.Key) error
+	// InSafeMode reports whether all that would start, time out, delete or tell the outside must wait.
+	// Such a record stays due and asks for no wake-up: leaving safe mode sweeps. Commands
+	// are still carried out, and what runs is still followed. It is true if the mode cannot be read.
+	InSafeMode func(ctx context.Context) bool
 }
 
 // Soon asks for a wake-up of a record that is committed as due at the given
@@ -69,7 +73,7 @@ func Earliest(times ...time.Time) time.Time {
 
 // Sender is what the messages of records are sent with.
 func (p *Platform) Sender() outbox.Sender {
-	return outbox.Sender{Settings: p.Settings, Events: p.Events, HTTP: p.HTTP, Notify: p.Notify, Now: p.Now}
+	return outbox.Sender{Settings: p.Settings, Events: p.Events, HTTP: p.HTTP, Notify: p.Notify, InSafeMode: p.InSafeMode, Now: p.Now}
 }
 
 // ConsoleURL is where a person can look at a job or an action, or "" if the engine has no address.

@@ -123,6 +123,8 @@ type Sender struct {
 	HTTP     func(user string) *http.Client
 	Notify   func(ctx context.Context, watcher store.Key) error
 	Now      func() time.Time
+	// InSafeMode holds back every message but those to watchers.
+	InSafeMode func(ctx context.Context) bool
 }
 
 // Send tries the messages whose time has come, for a job of the given user. The
@@ -131,7 +133,7 @@ func (s Sender) Send(ctx context.Context, user string, box Outbox) []Result {
 	var results []Result
 	var unreachable error
 	for _, message := range box.Messages {
-		if message.At.After(s.Now()) {
+		if message.At.After(s.Now()) || message.Watcher == "" && s.InSafeMode(ctx) {
 			continue
 		}
 		var err error

@@ -44,6 +44,9 @@ func (s *Service) advance(ctx context.Context, t *turn, waiter *Waiter) error {
 		s.check(ctx, t)
 	case !t.ready():
 		n.Lease = Lease{}
+	case s.p.InSafeMode(ctx):
+		n.Lease = Lease{}
+		n.LookAt = job.Earliest(n.LookAt, s.p.Now())
 	case t.def.Kind == hpdl.Action:
 		return s.start(ctx, t, waiter)
 	default:

@@ -67,7 +67,7 @@ func fill(w *et.World) {
 	start(job.Bundle, et.Bundle("", "${root}/done"))
 	start(job.Bundle, et.Bundle("", "${root}/done", "${root}/live"))
 	start(job.Bundle, et.Bundle("<controls><kick-off-time>2000-01-01T03:00Z</kick-off-time></controls>", "${root}/done"))
-	w.Must(access.SetMode(w.Ctx, w.Records, access.Normal, et.User, w.Now()))
+	w.Must(w.SetMode(w.Ctx, access.Normal, et.User))
 }
 
 func TestStoresOfEveryFormatOpenAndTheirJobsFinish(t *testing.T) {
