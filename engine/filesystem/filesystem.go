@@ -51,6 +51,10 @@ type Files interface {
 	Overwrite(ctx context.Context, from, to string) error
 	// Touch makes an empty file in an existing folder, or renews the time of an empty file.
 	Touch(ctx context.Context, uri string, mode fs.FileMode) error
+	// CheckRemove gives a *Refusal for what Delete, Trash, Rename and Overwrite never
+	// take away: the root of a filesystem, and the server's data folder with all
+	// that is in it or above it. It changes nothing.
+	CheckRemove(uri string) error
 	// Delete removes a file or a tree. An absent path is no error.
 	Delete(ctx context.Context, uri string) error
 	// Trash moves a file or a tree to the user's trash. It is refused unless the

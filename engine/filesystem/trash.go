@@ -13,6 +13,9 @@ import (
 // Trash keeps Hadoop's layout, so that the NameNode empties it and `hadoop fs` finds it.
 func (v view) Trash(ctx context.Context, uri string, enabled bool) error {
 	return v.at("trash", uri, func(p place) (err error) {
+		if err := v.checkRemove(p); err != nil {
+			return err
+		}
 		if !enabled {
 			if enabled, err = p.driver.trashEnabled(ctx); err != nil {
 				return err

@@ -3,6 +3,7 @@ package filesystem
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"slices"
@@ -133,6 +134,14 @@ func (v view) rename(ctx context.Context, from, to string, overwrite bool) error
 		case overwrite && within(target.Path, source.Path):
 			return fs.ErrExist
 		}
+		if err := v.checkRemove(source); err != nil {
+			return err
+		}
+		if overwrite {
+			if err := v.checkRemove(target); err != nil {
+				return fmt.Errorf("the target cannot be replaced: %w", err)
+			}
+		}
 		return source.driver.rename(ctx, source.Path, target.Path, overwrite)
 	})
 }
@@ -149,8 +158,8 @@ func vacant(_ Info, err error) error {
 
 func (v view) Delete(ctx context.Context, uri string) error {
 	return v.at("delete", uri, func(p place) error {
-		if p.Path == "/" {
-			return refusef("the root of a filesystem cannot be deleted")
+		if err := v.checkRemove(p); err != nil {
+			return err
 		}
 		return p.driver.remove(ctx, p.Path)
 	})

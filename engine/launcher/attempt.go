@@ -27,7 +27,7 @@ const (
 // attempt runs the command if no other launcher has, and stores the result. An
 // error means that there is none: the launcher was stopped, or cut off.
 func attempt(ctx context.Context, spec *Spec) (*Result, error) {
-	files := spec.Mounts.as(spec.User)
+	files := spec.Mounts.forStaging().as(spec.User)
 	var earlier *Result
 	run, name := 0, []byte(rand.Text())
 	err := retry(ctx, func() (err error) {
@@ -56,7 +56,7 @@ func attempt(ctx context.Context, spec *Spec) (*Result, error) {
 		return nil, err
 	}
 	stopTrial := tryCallback(ctx, files, spec)
-	result := execute(ctx, files, spec, out)
+	result := execute(ctx, spec.Mounts.as(spec.User), spec, out)
 	stopTrial()
 	if ctx.Err() != nil {
 		return nil, fmt.Errorf("stopped: %w", context.Cause(ctx))

@@ -58,7 +58,7 @@ func tryExecute(ctx context.Context, files filesystem.Files, spec *Spec, out *ou
 			return nil, fmt.Errorf("set up %s's configuration: %w", tool.Tool, err)
 		}
 	}
-	if err := Prepare(ctx, files, spec.Prepare); err != nil {
+	if err := Prepare(ctx, files, spec); err != nil {
 		return nil, err
 	}
 	status, err := run(ctx, line, dir.environ(), spec.Cluster == nil, out)
@@ -68,8 +68,8 @@ func tryExecute(ctx context.Context, files filesystem.Files, spec *Spec, out *ou
 	if status.ExitStatus() != 0 {
 		return failure(spec.Command, status, out), nil
 	}
-	if folder := spec.Command.Upload; folder != nil {
-		if err := upload(ctx, files, root, *folder); err != nil {
+	if spec.Command.Upload != nil {
+		if err := upload(ctx, files, root, spec); err != nil {
 			return nil, err
 		}
 	}

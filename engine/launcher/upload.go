@@ -15,18 +15,23 @@ import (
 
 // upload copies a folder's content into another. Files of the same names are
 // replaced, and whatever else is there stays.
-func upload(ctx context.Context, files filesystem.Files, dir *os.Root, folder Link) error {
+func upload(ctx context.Context, files filesystem.Files, dir *os.Root, spec *Spec) error {
+	folder := spec.Command.Upload
+	mask, err := umask(files, spec, folder.URI)
+	if err != nil {
+		return err
+	}
 	var group errgroup.Group
 	group.SetLimit(8)
-	err := fs.WalkDir(dir.FS(), folder.Name, func(name string, entry fs.DirEntry, err error) error {
+	err = fs.WalkDir(dir.FS(), folder.Name, func(name string, entry fs.DirEntry, err error) error {
 		uri := strings.TrimSuffix(folder.URI, "/") + strings.TrimPrefix(name, folder.Name)
 		switch {
 		case err != nil || ctx.Err() != nil:
 			return errors.Join(err, ctx.Err())
 		case entry.IsDir():
-			return files.Mkdir(ctx, uri, 0o755)
+			return files.Mkdir(ctx, uri, mask.Folder())
 		}
-		group.Go(func() error { return uploadFile(ctx, files, dir, name, uri) })
+		group.Go(func() error { return uploadFile(ctx, files, dir, name, uri, mask.File()) })
 		return nil
 	})
 	if err := errors.Join(err, group.Wait()); err != nil {
@@ -35,7 +40,7 @@ func upload(ctx context.Context, files filesystem.Files, dir *os.Root, folder Li
 	return nil
 }
 
-func uploadFile(ctx context.Context, files filesystem.Files, dir *os.Root, name, uri string) error {
+func uploadFile(ctx context.Context, files filesystem.Files, dir *os.Root, name, uri string, mode fs.FileMode) error {
 	file, err := dir.Open(name)
 	if err != nil {
 		return err
@@ -47,5 +52,5 @@ func uploadFile(ctx context.Context, files filesystem.Files, dir *os.Root, name,
 			return err
 		}
 	}
-	return files.Create(ctx, uri, file, 0o644)
+	return files.Create(ctx, uri, file, mode)
 }

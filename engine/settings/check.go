@@ -45,6 +45,7 @@ func (r *reader) check(s *Settings) {
 	r.checkAWS(s.AWS)
 
 	r.atLeast("limits.launchers", s.Limits.Launchers, 1)
+	r.atLeast("limits.local_launchers", s.Limits.LocalLaunchers, 1)
 	r.atLeast("limits.transient_retries", s.Limits.TransientRetries, 0)
 	interval := s.Limits.TransientRetryInterval
 	r.need("limits.transient_retry_interval", interval.String(), interval > 0, "above zero")

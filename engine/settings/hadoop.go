@@ -18,7 +18,7 @@ var siteFiles = []string{"core-site.xml", "hdfs-site.xml", "yarn-site.xml", "map
 
 // readConfDir fills in what the settings leave out from the cluster's site files.
 func (c *Cluster) readConfDir() error {
-	conf, err := readSiteFiles(c.ConfDir)
+	conf, err := ReadSiteFiles(c.ConfDir)
 	if err != nil {
 		return err
 	}
@@ -45,7 +45,8 @@ func (c *Cluster) readConfDir() error {
 	return nil
 }
 
-func readSiteFiles(dir string) (props.Map, error) {
+// ReadSiteFiles returns the properties in a folder of Hadoop's configuration.
+func ReadSiteFiles(dir string) (props.Map, error) {
 	conf, found := props.Map{}, false
 	for _, name := range siteFiles {
 		file := filepath.Join(dir, name)

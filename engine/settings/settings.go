@@ -49,6 +49,9 @@ type Settings struct {
 	// LocalDir is where the resource manager named local keeps its work. It is
 	// empty where the engine's own machine is out of bounds, which also rules out file://.
 	LocalDir string `yaml:"-"`
+	// DataDir is the absolute path of the server's data folder, which no job may delete
+	// or move. The runtime sets it, if it has one.
+	DataDir string `yaml:"-"`
 	// Locate finds EMR clusters. The runtime sets it.
 	Locate Locator `yaml:"-"`
 }
@@ -119,6 +122,8 @@ type SSH struct {
 type Limits struct {
 	// Launchers caps the running launchers of one user in one queue.
 	Launchers int `yaml:"launchers"`
+	// LocalLaunchers caps those on the server's own machine, whoever they run for.
+	LocalLaunchers int `yaml:"local_launchers"`
 	// TransientRetries and TransientRetryInterval govern an action that cannot start
 	// for a passing reason; after the last retry its job is suspended.
 	TransientRetries       int           `yaml:"transient_retries"`
@@ -138,7 +143,7 @@ func Default() *Settings {
 		SystemName: "howdah",
 		TimeZone:   "UTC",
 		SMTP:       SMTP{Host: "localhost", Port: 25, From: "oozie@localhost"},
-		Limits:     Limits{Launchers: 20, TransientRetries: 3, TransientRetryInterval: 10 * time.Second},
+		Limits:     Limits{Launchers: 20, LocalLaunchers: 100, TransientRetries: 3, TransientRetryInterval: 10 * time.Second},
 		Retention:  Retention{Workflows: 30, Coordinators: 7, Bundles: 7},
 	}
 }

@@ -44,7 +44,7 @@ type Runtime struct {
 }
 
 // Open starts the engine on a data folder, which it makes if need be, and takes
-// up the jobs that were running there. It sets s.LocalDir. Each adjust may
+// up the jobs that were running there. It sets s.DataDir and s.LocalDir. Each adjust may
 // change the ports before the engine gets them.
 func Open(dir string, s *settings.Settings, adjust ...func(*engine.Ports)) (*Runtime, error) {
 	dir, err := filepath.Abs(dir)
@@ -62,6 +62,7 @@ func Open(dir string, s *settings.Settings, adjust ...func(*engine.Ports)) (*Run
 	if err != nil {
 		return nil, errors.Join(err, table.Close())
 	}
+	s.DataDir = dir
 	s.LocalDir = filepath.Join(dir, "local")
 	mounts := filesystem.New(s)
 	r := &Runtime{dir: dir, table: table, mounts: mounts}

@@ -136,7 +136,7 @@ func (e *executor) prepare(ctx context.Context, a *action.Attempt) error {
 	if err != nil {
 		return err
 	}
-	if err := launcher.Prepare(ctx, e.disk.view(), spec.Prepare); err != nil {
+	if err := launcher.Prepare(ctx, e.disk.view(), spec); err != nil {
 		return action.Faultf(action.Error, launcher.CodeException, "%v", err)
 	}
 	return nil

@@ -170,10 +170,21 @@ func (v view) rename(ctx context.Context, from, to string, overwrite bool) error
 }
 
 func (v view) removable(uri string) (place, error) {
-	if p, err := v.place(uri); err == nil && p.own == p.root {
-		return p, &filesystem.Refusal{Exception: "IOException", Reason: uri + ": the root of a filesystem cannot be deleted or moved"}
+	if err := v.CheckRemove(uri); err != nil {
+		return place{}, err
 	}
 	return v.writable(uri, false)
+}
+
+func (v view) CheckRemove(uri string) error {
+	p, err := v.place(uri)
+	if err != nil {
+		return err
+	}
+	if p.own == p.root {
+		return &filesystem.Refusal{Exception: "IOException", Reason: uri + ": the root of a filesystem cannot be deleted or moved"}
+	}
+	return nil
 }
 
 func (v view) Delete(ctx context.Context, uri string) error {

@@ -44,11 +44,11 @@ func (r *run) mkdir(ctx context.Context, command *etree.Element) error {
 }
 
 func (r *run) makeFolder(ctx context.Context, uri string) error {
-	mode, err := r.folderMode(uri)
+	mask, err := r.umask(uri)
 	if err != nil {
 		return err
 	}
-	return r.Files.Mkdir(ctx, uri, mode)
+	return r.Files.Mkdir(ctx, uri, mask.Folder())
 }
 
 func (r *run) touchz(ctx context.Context, command *etree.Element) error {
@@ -57,11 +57,11 @@ func (r *run) touchz(ctx context.Context, command *etree.Element) error {
 		return err
 	}
 	r.Logf("Performing touch on [%s]", uri)
-	mode, err := r.folderMode(uri)
+	mask, err := r.umask(uri)
 	if err != nil {
 		return err
 	}
-	mode &^= 0o111
+	mode := mask.File()
 	if err = r.Files.Touch(ctx, uri, mode); errors.Is(err, fs.ErrNotExist) {
 		if err = r.makeFolder(ctx, filesystem.Dir(uri)); err == nil {
 			err = r.Files.Touch(ctx, uri, mode)
@@ -91,9 +91,17 @@ func (r *run) delete(ctx context.Context, command *etree.Element) error {
 	if err != nil {
 		return err
 	}
-	matches, err := r.Files.Glob(ctx, pattern)
+	matches, err := r.matchToRemove(ctx, pattern)
+	if protected, ok := errors.AsType[protectedError](err); ok {
+		return failf("FS005", "delete, path [%s] could not delete path: %v", shown(pattern), protected)
+	}
 	if err != nil {
 		return err
+	}
+	if r.progress.Matched != nil {
+		if err := r.save(ctx); err != nil {
+			return err
+		}
 	}
 	for _, match := range matches {
 		failure := "delete, path [%s] could not delete path: %v"

@@ -43,6 +43,8 @@ type progress struct {
 	Format int `json:"format"`
 	// Done counts the commands that are finished.
 	Done int `json:"done"`
+	// Matched is set if the next command is a delete or a move whose glob has matched these, by name.
+	Matched []string `json:"matched,omitempty"`
 	// Move is set if the next command is a move that has passed its checks.
 	Move *intent `json:"move,omitempty"`
 	// Walked is set if the next command is a chmod or a chgrp that has come some way.
@@ -67,6 +69,10 @@ func (executor) Start(ctx context.Context, a *action.Attempt) (action.Result, er
 	}
 	if err := r.runCommands(ctx); err != nil {
 		return action.Result{}, fault(err)
+	}
+	if r.progress.Matched != nil {
+		// The list can be long, and a finished action has no use for it.
+		a.Progress.State, _ = json.Marshal(progress{Format: progressFormat, Done: r.progress.Done + 1})
 	}
 	return action.Result{State: action.OK, ExternalStatus: "OK"}, nil
 }

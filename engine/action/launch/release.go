@@ -14,6 +14,7 @@ import (
 	"github.com/howdah/howdah/engine/action"
 	"github.com/howdah/howdah/engine/filesystem"
 	"github.com/howdah/howdah/engine/launcher"
+	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/engine/yarn"
 )
 
@@ -24,7 +25,7 @@ func (e *executor) Release(ctx context.Context, a *action.Attempt) error {
 	if len(a.Progress.State) == 0 {
 		// No launcher was started, and whatever prevented that must not hold up the job.
 		if err == nil {
-			_ = r.Files.Delete(ctx, r.state.Dir)
+			_ = r.staging().Delete(ctx, r.state.Dir)
 		}
 		return nil
 	} else if err != nil {
@@ -38,17 +39,27 @@ func (e *executor) Release(ctx context.Context, a *action.Attempt) error {
 	if local, ok := r.site.(*local); ok {
 		err = local.remove()
 	} else {
-		err = r.Files.Delete(ctx, r.state.Dir)
+		err = r.staging().Delete(ctx, r.state.Dir)
 	}
 	r.prune(ctx)
 	return err
+}
+
+// staging returns the filesystems through which the staging folder is changed. The
+// local one is in the server's data folder, where a job's own Files remove nothing.
+func (r *run) staging() filesystem.Files {
+	if r.state.Cluster != localSite {
+		return r.Files
+	}
+	own := &settings.Settings{LocalDir: r.settings.LocalDir, Admins: []string{r.Job.User}}
+	return filesystem.New(own).As(r.Job.User)
 }
 
 // end kills the launcher and its children, and keeps the output.
 func (r *run) end(ctx context.Context) error {
 	// Without its spec, a launcher whose submission is still under way cannot start.
 	// Killing does not wait for a filesystem that is away; the caller tries again.
-	specErr := r.Files.Delete(ctx, r.state.Dir+"/"+launcher.SpecFile)
+	specErr := r.staging().Delete(ctx, r.state.Dir+"/"+launcher.SpecFile)
 	var result *launcher.Result
 	if specErr == nil {
 		result, _ = launcher.ReadResult(ctx, r.Files, r.state.Dir)
@@ -71,7 +82,7 @@ func (r *run) end(ctx context.Context) error {
 		r.addChildren(children.IDs()...)
 	}
 	if len(log) > 0 {
-		if err := launcher.Publish(ctx, r.Files, r.state.Log, bytes.NewReader(log)); err != nil {
+		if err := launcher.Publish(ctx, r.staging(), r.state.Log, bytes.NewReader(log)); err != nil {
 			r.Logf("cannot keep the output of %s: %v", r.ID(), err)
 		}
 	}
@@ -121,7 +132,7 @@ func (r *run) prune(ctx context.Context) {
 			// Only a name that is a date is known to be Howdah's.
 			name := path.Base(entry.URI)
 			if _, err := time.Parse(time.DateOnly[:len(keep)], name); err == nil && name < keep {
-				_ = r.Files.Delete(ctx, entry.URI)
+				_ = r.staging().Delete(ctx, entry.URI)
 			}
 		}
 	}

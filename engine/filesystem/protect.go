@@ -1,0 +1,171 @@
+package filesystem
+
+import (
+	"context"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"strings"
+)
+
+// CheckRemove is the one rule for what may not be deleted, trashed, moved or replaced.
+func (v view) CheckRemove(uri string) error {
+	return v.at("remove", uri, v.checkRemove)
+}
+
+func (v view) checkRemove(p place) error {
+	if isRoot(p.URI) {
+		return refusef("the root of a filesystem cannot be deleted or moved")
+	}
+	if p.Scheme != "file" || v.settings.DataDir == "" {
+		return nil
+	}
+	return checkDataDir(v.settings.DataDir, p.Path)
+}
+
+// isRoot also knows the other names that HDFS has for its root.
+func isRoot(u URI) bool {
+	if u.Scheme == "hdfs" && (u.Path == "/.reserved/raw" || u.Path == "/.reserved/.inodes/16385") {
+		return true
+	}
+	return u.Path == "/"
+}
+
+// checkDataDir refuses the data folder, what is in it and what it is in. It compares
+// files and not names, so that links, mounts and case make no difference. A link at
+// the end of name is not followed, since removing it leaves its target alone.
+func checkDataDir(dataDir, name string) error {
+	data, err := os.Stat(dataDir)
+	if err != nil {
+		// A launcher on a worker has no such folder, or cannot reach it.
+		if os.IsNotExist(err) || os.IsPermission(err) {
+			return nil
+		}
+		return localError(err)
+	}
+	if anyIs(upwards(path.Dir(name)), os.Stat, data) {
+		return refusef("it is in the server's data folder, %s", dataDir)
+	}
+	removed, err := os.Lstat(name)
+	if err != nil {
+		return unlessAbsent(lookupError(err))
+	}
+	if os.SameFile(removed, data) {
+		return refusef("it is the server's data folder")
+	}
+	if anyIs(upwards(dataDir), os.Lstat, removed) {
+		return refusef("the server's data folder, %s, would go with it", dataDir)
+	}
+	return nil
+}
+
+// upwards lists a local path and the folders above it, both as it is written and without links.
+func upwards(name string) (names []string) {
+	for {
+		names = append(names, name)
+		real, err := filepath.EvalSymlinks(name)
+		if err == nil && real != name {
+			names = append(names, lineage(real)...)
+		}
+		if name == path.Dir(name) {
+			return names
+		}
+		name = path.Dir(name)
+	}
+}
+
+func lineage(name string) []string {
+	if name == path.Dir(name) {
+		return []string{name}
+	}
+	return append(lineage(path.Dir(name)), name)
+}
+
+func anyIs(names []string, stat func(string) (fs.FileInfo, error), file fs.FileInfo) bool {
+	for _, name := range names {
+		info, err := stat(name)
+		if err == nil && os.SameFile(info, file) {
+			return true
+		}
+	}
+	return false
+}
+
+// CheckRemoveMatches refuses a delete or a move of what a glob matched, before any of
+// it goes: if CheckRemove refuses one match, or if the glob takes all that is in a root.
+func CheckRemoveMatches(ctx context.Context, files Files, pattern string, matches []Info) error {
+	for _, match := range matches {
+		if err := files.CheckRemove(match.URI); err != nil {
+			return err
+		}
+	}
+	if len(matches) == 0 || !IsGlob(pattern) {
+		return nil
+	}
+	u := Parse(pattern)
+	alternatives, err := expandBraces(u.Path)
+	if err != nil {
+		return err
+	}
+	matched := map[string]bool{}
+	for _, match := range matches {
+		matched[match.URI] = true
+	}
+	for _, alternative := range alternatives {
+		folder, depth := wildEnd(path.Clean(alternative))
+		top := URI{u.Scheme, u.Authority, folder}
+		if depth == 0 || !leadsToRoot(top) {
+			continue
+		}
+		all, err := files.Glob(ctx, Join(top.String(), strings.Repeat("*/", depth)))
+		if err != nil {
+			return err
+		}
+		if allMatched(all, matched) {
+			return pathError("remove", pattern, refusef("it matches all that is in the root of a filesystem"))
+		}
+	}
+	return nil
+}
+
+// wildcardsOnly is a part of a glob that has no fixed text, unlike tmp-* and *.csv.
+var wildcardsOnly = regexp.MustCompile(`^([*?]|\[[^]]*\]|\{.*\})+$`)
+
+// wildEnd takes the parts without fixed text off the end of a glob, and counts them.
+func wildEnd(pattern string) (folder string, depth int) {
+	for wildcardsOnly.MatchString(path.Base(pattern)) {
+		pattern = path.Dir(pattern)
+		depth++
+	}
+	return pattern, depth
+}
+
+func leadsToRoot(u URI) bool {
+	if isRoot(u) {
+		return true
+	}
+	if u.Scheme != "file" {
+		return false
+	}
+	real, err := filepath.EvalSymlinks(u.Path)
+	return err == nil && real == "/"
+}
+
+// allMatched passes over the names that Hadoop takes for hidden.
+func allMatched(all []Info, matched map[string]bool) bool {
+	some := false
+	for _, entry := range all {
+		name := Base(entry.URI)
+		hidden := strings.HasPrefix(name, ".") || strings.HasPrefix(name, "_")
+		if !matched[entry.URI] && !hidden {
+			return false
+		}
+		some = some || matched[entry.URI]
+	}
+	return some
+}
+
+// IsGlob reports whether a pattern has wildcards or alternatives.
+func IsGlob(pattern string) bool { return strings.ContainsAny(Parse(pattern).Path, "*?[{") }
