@@ -46,7 +46,7 @@ func (t *Table) flush() {
 	t.queue = nil
 	t.mu.Unlock()
 
-	err := t.db.Update(func(tx *bbolt.Tx) error {
+	err := t.update(func(tx *bbolt.Tx) error {
 		for _, c := range group {
 			if c.err = check(tx, c.writes); c.err != nil {
 				continue

@@ -6,10 +6,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"iter"
 	"strconv"
 	"sync"
+	"sync/atomic"
+	"syscall"
 	"time"
 
 	"go.etcd.io/bbolt"
@@ -23,7 +24,10 @@ const lockWait = 2 * time.Second
 
 // Table is a store.Table in one file.
 type Table struct {
-	db *bbolt.DB
+	db     *bbolt.DB
+	damage atomic.Pointer[error]
+	// unwritable says that a commit has met damage. Only the caller that is writing uses it.
+	unwritable bool
 
 	mu sync.Mutex
 	// queue holds the commits that wait for the next transaction.
@@ -34,21 +38,41 @@ type Table struct {
 
 // Open opens or makes the file, which one process can hold at a time.
 func Open(path string) (*Table, error) {
-	db, err := bbolt.Open(path, 0o600, &bbolt.Options{
+	t := &Table{}
+	if err := catchDamage(func() error { return t.open(path) }); err != nil {
+		if t.db != nil {
+			err = errors.Join(err, t.db.Close())
+		}
+		return nil, fmt.Errorf("open %s: %w", path, err)
+	}
+	return t, nil
+}
+
+func (t *Table) open(path string) (err error) {
+	if err := checkLength(path); err != nil {
+		return err
+	}
+	t.db, err = bbolt.Open(path, 0o600, &bbolt.Options{
 		Timeout:      lockWait,
 		FreelistType: bbolt.FreelistMapType,
 		// Address space is free, and a remap would make writers wait for every reader.
 		InitialMmapSize: 1 << 30,
 	})
+	if err != nil {
+		return explainOpen(err)
+	}
+	return prepare(t.db)
+}
+
+// explainOpen says what to do about an error of bbolt.Open. One that is not the system's is about the file's content.
+func explainOpen(err error) error {
 	if errors.Is(err, bolterrors.ErrTimeout) {
-		return nil, fmt.Errorf("%s is in use by another Howdah; stop that one, or choose another folder with --data", path)
-	} else if err != nil {
-		return nil, fmt.Errorf("open %s: %w", path, err)
+		return errors.New("it is in use by another Howdah; stop that one, or choose another folder with --data")
 	}
-	if err := prepare(db); err != nil {
-		return nil, errors.Join(fmt.Errorf("open %s: %w", path, err), db.Close())
+	if _, ok := errors.AsType[syscall.Errno](err); ok {
+		return err
 	}
-	return &Table{db: db}, nil
+	return damaged(err)
 }
 
 // prepare lays out a new file, and refuses one of another format without touching it.
@@ -80,15 +104,10 @@ func prepare(db *bbolt.DB) error {
 // Close waits for the transactions under way, and lets go of the file.
 func (t *Table) Close() error { return t.db.Close() }
 
-// Snapshot calls read with the size and the content of the file as it is now. Commits go on meanwhile.
-func (t *Table) Snapshot(read func(size int64, content io.WriterTo) error) error {
-	return t.db.View(func(tx *bbolt.Tx) error { return read(tx.Size(), tx) })
-}
-
 // Get implements store.Table.
 func (t *Table) Get(_ context.Context, keys ...store.Key) ([]store.Item, error) {
 	items := make([]store.Item, len(keys))
-	return items, t.db.View(func(tx *bbolt.Tx) error {
+	return items, t.view(func(tx *bbolt.Tx) error {
 		bucket := tx.Bucket(itemBucket)
 		for i, key := range keys {
 			items[i] = decodeItem(key, bucket.Get(itemKey(key)))
@@ -99,19 +118,19 @@ func (t *Table) Get(_ context.Context, keys ...store.Key) ([]store.Item, error) 
 
 // Query implements store.Table.
 func (t *Table) Query(_ context.Context, r store.Range) iter.Seq2[store.Item, error] {
-	return scan(t.db, itemBucket, r, func(sort, value []byte) store.Item {
+	return scan(t, itemBucket, r, func(sort, value []byte) store.Item {
 		return decodeItem(store.Key{Partition: r.Partition, Sort: string(sort)}, value)
 	})
 }
 
 // Lookup implements store.Table.
 func (t *Table) Lookup(_ context.Context, index store.Index, r store.Range) iter.Seq2[store.Entry, error] {
-	return scan(t.db, indexBuckets[index], r, func(rest, _ []byte) store.Entry { return decodeEntry(rest) })
+	return scan(t, indexBuckets[index], r, func(rest, _ []byte) store.Entry { return decodeEntry(rest) })
 }
 
 // scan reads a range a page at a time. It holds no transaction while its caller
 // runs, since the caller may commit. decode gets each key without its partition.
-func scan[T any](db *bbolt.DB, bucket []byte, r store.Range, decode func(rest, value []byte) T) iter.Seq2[T, error] {
+func scan[T any](t *Table, bucket []byte, r store.Range, decode func(rest, value []byte) T) iter.Seq2[T, error] {
 	const fullPage = 512
 	return func(yield func(T, error) bool) {
 		low, high := bounds(r)
@@ -122,7 +141,7 @@ func scan[T any](db *bbolt.DB, bucket []byte, r store.Range, decode func(rest, v
 		var page []T
 		for more := true; more; {
 			page = page[:0]
-			err := db.View(func(tx *bbolt.Tx) error {
+			err := t.view(func(tx *bbolt.Tx) error {
 				cursor := tx.Bucket(bucket).Cursor()
 				key, value, step := first(cursor, low, high, r.Descending)
 				for ; key != nil && bytes.Compare(key, low) >= 0 && bytes.Compare(key, high) < 0; key, value = step() {

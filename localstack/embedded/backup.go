@@ -3,6 +3,7 @@ package embedded
 import (
 	"archive/tar"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -13,17 +14,10 @@ import (
 // is as it was at one instant, and goes first: a blob is written before its record.
 func (r *Runtime) Backup(w io.Writer) error {
 	archive := tar.NewWriter(w)
-	err := r.table.Snapshot(func(size int64, content io.WriterTo) error {
-		if err := archive.WriteHeader(&tar.Header{Name: storeFile, Mode: 0o600, Size: size, ModTime: r.Now()}); err != nil {
-			return err
-		}
-		_, err := content.WriteTo(archive)
-		return err
-	})
-	if err != nil {
+	if err := r.archiveStore(archive); err != nil {
 		return err
 	}
-	err = fs.WalkDir(os.DirFS(r.dir), ".", func(name string, entry fs.DirEntry, err error) error {
+	err := fs.WalkDir(os.DirFS(r.dir), ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case name == "local/attempts":
 			return fs.SkipDir // The working files of programs that a backup cannot bring back.
@@ -39,6 +33,28 @@ func (r *Runtime) Backup(w io.Writer) error {
 		return err
 	}
 	return archive.Close()
+}
+
+// archiveStore copies the store to the disk first, so that a slow reader does not hold it.
+func (r *Runtime) archiveStore(archive *tar.Writer) error {
+	spool, err := os.CreateTemp(r.dir, ".backup-")
+	if err != nil {
+		return err
+	}
+	defer spool.Close()
+	// Without a name, the copy outlasts no crash.
+	if err := os.Remove(spool.Name()); err != nil {
+		return err
+	}
+	size, err := r.table.Snapshot(spool)
+	if err != nil {
+		return fmt.Errorf("copy the store within the data folder: %w", err)
+	}
+	if err := archive.WriteHeader(&tar.Header{Name: storeFile, Mode: 0o600, Size: size, ModTime: r.Now()}); err != nil {
+		return err
+	}
+	_, err = io.Copy(archive, io.NewSectionReader(spool, 0, size))
+	return err
 }
 
 func (r *Runtime) archiveFile(archive *tar.Writer, name string) error {

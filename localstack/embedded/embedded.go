@@ -27,9 +27,6 @@ import (
 // inputPoll is short, since a look costs no billed call here.
 const inputPoll = 500 * time.Millisecond
 
-// storeFile is the name of the store in the data folder.
-const storeFile = "howdah.db"
-
 // Runtime is a running engine.
 type Runtime struct {
 	*engine.Engine
@@ -45,8 +42,17 @@ type Runtime struct {
 
 // Open starts the engine on a data folder, which it makes if need be, and takes
 // up the jobs that were running there. It sets s.DataDir and s.LocalDir. Each adjust may
-// change the ports before the engine gets them.
+// change the ports before the engine gets them. A restored backup starts in safe mode.
 func Open(dir string, s *settings.Settings, adjust ...func(*engine.Ports)) (*Runtime, error) {
+	return open(dir, s, "", adjust)
+}
+
+// OpenInSafeMode is Open, but first sets safe mode in the name of a user.
+func OpenInSafeMode(dir string, s *settings.Settings, user string) (*Runtime, error) {
+	return open(dir, s, user, nil)
+}
+
+func open(dir string, s *settings.Settings, safeModeBy string, adjust []func(*engine.Ports)) (*Runtime, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, err
@@ -54,11 +60,11 @@ func Open(dir string, s *settings.Settings, adjust ...func(*engine.Ports)) (*Run
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
-	table, err := bolt.Open(filepath.Join(dir, storeFile))
+	table, err := openStore(dir, safeModeBy)
 	if err != nil {
 		return nil, err
 	}
-	secret, err := Secret(filepath.Join(dir, "callback-secret"))
+	secret, err := Secret(filepath.Join(dir, secretFile))
 	if err != nil {
 		return nil, errors.Join(err, table.Close())
 	}
@@ -69,7 +75,7 @@ func Open(dir string, s *settings.Settings, adjust ...func(*engine.Ports)) (*Run
 	r.timers = timers.New(r.wake)
 	r.interpreter = interpreter.New(r.arrive, r.executionFailed)
 	ports := engine.Ports{
-		Table: table, Blobs: bolt.Blobs(filepath.Join(dir, "blobs")), Wakeups: r.timers, Executions: r.interpreter,
+		Table: table, Blobs: bolt.Blobs(filepath.Join(dir, blobFolder)), Wakeups: r.timers, Executions: r.interpreter,
 		Files: watchedMounts{mounts, r}, Secret: []byte(secret), Alone: true, InputPoll: inputPoll, Log: slog.Default(),
 	}
 	for _, change := range adjust {

@@ -84,6 +84,8 @@ func TestStoresOfEveryFormatOpenAndTheirJobsFinish(t *testing.T) {
 			inFixture(t, func(w *et.World) {
 				w.Pass(stoppedAt + time.Minute)
 				w.Restore(data)
+				expectRestored(w, true)
+				w.Must(w.SetMode(w.Ctx, access.Normal, et.User))
 				w.Write("in/_SUCCESS", "")
 				for _, id := range list(w, job.Filter{Kind: job.Workflow, Statuses: []job.Status{job.Suspended}}, 1) {
 					w.Must(w.Workflows.Resume(w.Ctx, id, et.User))
