@@ -3,7 +3,6 @@ package api
 import (
 	"cmp"
 	"fmt"
-	"net/http"
 	"net/url"
 	"runtime"
 	"slices"
@@ -14,7 +13,6 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/howdah/howdah/api/wire"
-	"github.com/howdah/howdah/engine/access"
 	"github.com/howdah/howdah/engine/secret"
 	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/hpdl/props"
@@ -25,34 +23,7 @@ const maxDumped = 10_000
 
 func (c *call) versions() error { return c.json([]int{0, 1, 2}) }
 
-func (c *call) systemMode() error {
-	mode, err := access.LoadMode(c.ctx, c.Records)
-	if err != nil {
-		return err
-	}
-	if c.version == 0 {
-		return c.json(map[string]bool{"safeMode": mode.Name != access.Normal})
-	}
-	return c.json(wire.SystemMode{Mode: mode.Name})
-}
-
-func (c *call) setSystemMode() error {
-	// Version 0 has a switch in place of the modes.
-	mode := cmp.Or(c.param("systemmode"), map[string]string{"true": "NOWEBSERVICE", "false": access.Normal}[c.param("safemode")])
-	if !slices.Contains(wire.SystemModes, mode) {
-		return invalid("systemmode", mode, "the modes are "+strings.Join(wire.SystemModes, ", "))
-	}
-	return c.SetMode(c.ctx, mode, c.user)
-}
-
-func (c *call) checkSystemMode() error {
-	mode, err := access.LoadMode(c.ctx, c.Records)
-	if err != nil || mode.Name == access.Normal {
-		return err
-	}
-	return failure(http.StatusServiceUnavailable, "E0002", "System is in safe mode: %s set it to %s at %s",
-		mode.User, mode.Name, c.time(mode.Since).Text())
-}
+func (c *call) identity() error { return c.json(wire.Identity{Product: wire.Product}) }
 
 func (c *call) build() error {
 	return c.json(wire.Build{Version: wire.OozieVersion, Info: map[string]string{"build.version": wire.OozieVersion, "howdah.version": c.Version}})

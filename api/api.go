@@ -28,6 +28,8 @@ type Options struct {
 	Version string
 	// Backup writes all the runtime's state as a tar file. It is nil where the store has backups of its own.
 	Backup func(io.Writer) error
+	// Damage, unless nil, returns the damage that the store has met.
+	Damage func() error
 }
 
 type server struct {

@@ -135,10 +135,23 @@ func TestSystemModes(t *testing.T) {
 		s.must("root", "PUT /v2/admin/status?systemmode="+mode, "")
 		contains(t, "the status", s.must("", "GET /v1/admin/status", "")+s.must("", "GET /v0/admin/status", ""), mode, `"safeMode":true`)
 		s.refused("alice", "POST /v2/jobs", s.conf("wf").XML(), 503, "E0002")
-		s.refused("root", "PUT /v2/job/"+id+"?action=kill", "", 503, "E0002")
-		s.refused("root", "PUT /v2/jobs?action=kill&filter=name=demo", "", 503, "E0002")
+		s.refused("root", "POST /v2/jobs?action=kill", s.conf("wf").XML(), 503, "E0002")
+		s.refused("alice", "PUT /v2/job/"+id+"?action=kill", "", 503, "E0002")
+		s.refused("alice", "PUT /v2/jobs?action=kill&filter=name=demo", "", 503, "E0002")
+		s.refused("root", "PUT /v2/job/"+id+"?action=start", "", 503, "E0002")
+		s.refused("root", "PUT /v2/job/"+id+"?action=rerun", "", 503, "E0002")
+		if mode == "NOWEBSERVICE" {
+			s.refused("root", "PUT /v2/job/"+id+"?action=kill", "", 503, "E0002")
+			s.refused("root", "PUT /v2/jobs?action=kill&filter=name=demo", "", 503, "E0002")
+		}
 		s.workflow("alice", id)
 	}
+	contains(t, "the status", s.must("", "GET /v2/admin/status", ""), "howdah admin -systemmode NORMAL")
+	contains(t, "why", s.must("alice", "GET /v2/job/"+id+"?show=why", ""), "safe mode")
+	contains(t, "the doctor", s.must("root", "POST /v2/admin/doctor", ""), "SAFEMODE")
+	s.must("root", "PUT /v2/jobs?action=suspend&filter=name=demo", "")
+	s.must("root", "PUT /v2/job/"+id+"?action=kill", "")
+	contains(t, "the job", s.must("alice", "GET /v2/job/"+id+"?show=status", ""), "KILLED")
 	s.must("root", "PUT /v2/admin/status?systemmode=NORMAL", "")
 	s.must("alice", "PUT /v2/job/"+id+"?action=kill", "")
 }

@@ -158,7 +158,7 @@ func (c *call) authorize() error {
 		}
 	}
 	if c.route.method != get && strings.HasPrefix(c.route.resource, "job") {
-		return c.checkSystemMode()
+		return c.checkSystemMode(c.route.variant)
 	}
 	return nil
 }

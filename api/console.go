@@ -29,8 +29,8 @@ func (g gate) Identify(r *http.Request, token, name string) (string, error) {
 
 func (g gate) TrustsNames() bool { return g.server.Simple }
 
-func (g gate) CheckSystemMode(ctx context.Context) error {
-	return (&call{server: g.server, ctx: ctx, zone: wire.GMT}).checkSystemMode()
+func (g gate) CheckSystemMode(ctx context.Context, user, command string) error {
+	return (&call{server: g.server, ctx: ctx, zone: wire.GMT, user: user}).checkSystemMode(command)
 }
 
 func (gate) MaskDefinition(text string) (string, error) { return maskDefinition(text) }

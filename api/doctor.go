@@ -2,6 +2,7 @@ package api
 
 import (
 	"github.com/howdah/howdah/api/wire"
+	"github.com/howdah/howdah/engine/access"
 	"github.com/howdah/howdah/engine/doctor"
 )
 
@@ -14,7 +15,18 @@ func (c *call) examine() error {
 	if err != nil {
 		return err
 	}
-	return c.report(c.doctor().Examine(c.ctx, probe)...)
+	mode, err := access.LoadMode(c.ctx, c.Records)
+	if err != nil {
+		return err
+	}
+	if mode.Name != access.SafeMode {
+		return c.report(c.doctor().Examine(c.ctx, probe)...)
+	}
+	safeMode := doctor.Check{
+		Name: "system mode", Status: doctor.Warning, Fix: mode.Advice(),
+		Detail: "it is SAFEMODE, so work falls overdue and no trial workflow can run",
+	}
+	return c.report(append([]doctor.Check{safeMode}, c.doctor().Examine(c.ctx, false)...)...)
 }
 
 func (c *call) probed() error {

@@ -46,7 +46,7 @@ func (c *call) importJob() error {
 	if batch.User != c.user {
 		err = access.CheckAdmin(c.Settings, c.user)
 	}
-	if err = cmp.Or(err, access.CheckName(batch.User), c.checkSystemMode()); err != nil {
+	if err = cmp.Or(err, access.CheckName(batch.User), c.checkSystemMode("")); err != nil {
 		return err
 	}
 

@@ -44,6 +44,7 @@ const (
 // routes is the whole API. All versions share it.
 var routes = []route{
 	on(get, "versions", "", anyone, (*call).versions),
+	on(get, "howdah", "", anyone, (*call).identity),
 	on(get, "callback", "", anyone, (*call).callback),
 	on(post, "callback", "", anyone, (*call).callback),
 

@@ -40,6 +40,7 @@ var routeTable = map[string]struct {
 	"GET admin/list_sharelib":           {"/v2/admin/list_sharelib?lib=.*", signedIn},
 	"GET admin/update_sharelib":         {"/v2/admin/update_sharelib", admins},
 	"GET admin/configuration":           {"/v2/admin/configuration", admins},
+	"GET howdah":                        {"/v2/howdah", [4]int{200, 200, 200, 200}},
 	"GET admin/os-env":                  {"/v2/admin/os-env", admins},
 	"GET admin/java-sys-properties":     {"/v2/admin/java-sys-properties", admins},
 	"GET admin/metrics":                 {"/v2/admin/metrics", admins},

@@ -10,5 +10,8 @@ func (c *call) why() error {
 	if err != nil {
 		return err
 	}
+	if c.InSafeMode(c.ctx) && !c.job.Finished() {
+		text = "The system is in safe mode, in which nothing starts. " + text
+	}
 	return c.json(wire.Why{ID: c.id, Why: text})
 }

@@ -72,12 +72,13 @@ func TestChangesNeedTheSessionsOwnForm(t *testing.T) {
 		bob := signedIn(w, secret)
 		b.expect(bob.post(kill, bob.form("/oozie/")), http.StatusForbidden, "only for the job's owner")
 
-		w.Must(w.SetMode(w.Ctx, "SAFEMODE", "root"))
-		b.read("/oozie/", "The system is in SAFEMODE")
+		w.Must(w.SetMode(w.Ctx, "NOWEBSERVICE", "root"))
+		b.read("/oozie/", "The system is in NOWEBSERVICE")
 		b.expect(b.post(kill, b.form(kill)), http.StatusServiceUnavailable, "safe mode")
 		w.Expect(id, job.Running)
 
-		w.Must(w.SetMode(w.Ctx, access.Normal, "root"))
+		w.Must(w.SetMode(w.Ctx, access.SafeMode, "root"))
+		b.read("/oozie/", "The system is in SAFEMODE", "howdah admin -systemmode NORMAL")
 		b.confirm(kill)
 		w.Expect(id, job.Killed)
 	})

@@ -124,7 +124,7 @@ func (v *visit) command() error {
 	case !f.offers(f.view):
 		err = refusal{http.StatusConflict, "Nothing was changed."}
 	default:
-		if err = v.gate.CheckSystemMode(v.ctx); err == nil {
+		if err = v.gate.CheckSystemMode(v.ctx, v.user, f.view); err == nil {
 			err = v.perform(f)
 		}
 	}

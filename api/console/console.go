@@ -41,8 +41,8 @@ type Gate interface {
 	Identify(r *http.Request, token, name string) (user string, err error)
 	// TrustsNames reports whether a name will do without a token.
 	TrustsNames() bool
-	// CheckSystemMode refuses while jobs may not be changed.
-	CheckSystemMode(ctx context.Context) error
+	// CheckSystemMode refuses a command that the system mode does not allow the user.
+	CheckSystemMode(ctx context.Context, user, command string) error
 	// MaskDefinition hides the passwords that a definition spells out.
 	MaskDefinition(text string) (string, error)
 	// Status is the HTTP status of an error.

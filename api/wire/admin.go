@@ -6,6 +6,16 @@ var SystemModes = []string{"NORMAL", "NOWEBSERVICE", "SAFEMODE"}
 // SystemMode answers admin/status.
 type SystemMode struct {
 	Mode string `json:"systemMode"`
+	// Advice says, in safe mode, how to leave it.
+	Advice string `json:"advice,omitempty"`
+}
+
+// Product is the name by which a server tells that it is Howdah.
+const Product = "Howdah"
+
+// Identity answers v2/howdah. A server that gives it takes tokens, and the header Idempotency-Key.
+type Identity struct {
+	Product string `json:"product"`
 }
 
 // Build answers admin/build-version.

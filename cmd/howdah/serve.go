@@ -20,6 +20,7 @@ var serveCommand = cli.Command{
 		dataFlag,
 		settingsFlag,
 		{Name: "auth", Value: "MODE", Choices: []string{"token", "simple"}, Help: "token (default), or simple to trust user.name as Oozie does"},
+		{Name: "safemode", Help: "start with nothing running, until `admin -systemmode NORMAL`"},
 		{Name: "tls-cert", Value: "FILE", Help: "serve HTTPS with this certificate chain"},
 		{Name: "tls-key", Value: "FILE", Help: "the certificate's private key"},
 	},
@@ -45,7 +46,7 @@ func serve(ctx context.Context, c *cli.Call) error {
 	}
 	return server.Serve(ctx, server.Options{
 		Listen: cmp.Or(c.Get("listen"), "127.0.0.1:11000"), DataDir: data, Settings: s,
-		Admin: c.User(), Token: c.Getenv("HOWDAH_TOKEN"), Simple: auth == "simple",
+		Admin: c.User(), Token: c.Getenv("HOWDAH_TOKEN"), Simple: auth == "simple", SafeMode: c.Has("safemode"),
 		CertFile: c.Get("tls-cert"), KeyFile: c.Get("tls-key"), Version: c.Version,
 	})
 }

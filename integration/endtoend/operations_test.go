@@ -39,7 +39,9 @@ func TestABackupOfARunningServerIsRestoredElsewhere(t *testing.T) {
 	defer restored.crash()
 	mustMention(t, restored.howdah("job", "-log", large), "kept-output")
 	mustMention(t, restored.howdah("job", "-configcontent", large), "yyyy")
+	mustMention(t, restored.howdah("admin", "-status"), "SAFEMODE")
 	restored.howdah("job", "-resume", held)
+	restored.howdah("admin", "-systemmode", "NORMAL")
 	restored.awaitStatus(held, "SUCCEEDED")
 	restored.awaitStatus(running, "KILLED")
 	if code, runs := restored.node(running, "c").ErrorCode, restored.lines("runs"); code != "JA017" || !slices.Equal(runs, []string{"a", "c", "b"}) {

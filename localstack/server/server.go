@@ -17,6 +17,7 @@ import (
 
 	"github.com/howdah/howdah/api"
 	"github.com/howdah/howdah/api/cli"
+	"github.com/howdah/howdah/engine/access"
 	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/localstack/embedded"
 )
@@ -34,6 +35,8 @@ type Options struct {
 	Admin, Token string
 	// Simple trusts user.name, as Oozie does without Kerberos.
 	Simple bool
+	// SafeMode sets safe mode before anything can start.
+	SafeMode bool
 	// CertFile and KeyFile turn TLS on.
 	CertFile, KeyFile string
 	Version           string
@@ -48,7 +51,7 @@ func Serve(ctx context.Context, o Options) (err error) {
 	defer listener.Close()
 	o.Settings.URL = cmp.Or(o.Settings.URL, url)
 	o.Settings.Admins = append(o.Settings.Admins, o.Admin)
-	runtime, err := embedded.Open(o.DataDir, o.Settings)
+	runtime, err := open(o)
 	if err != nil {
 		return err
 	}
@@ -70,8 +73,18 @@ func Serve(ctx context.Context, o Options) (err error) {
 		}
 		slog.Info("administrator's token", "user", o.Admin, "file", file)
 	}
+	mode, err := access.LoadMode(ctx, runtime.Records)
+	if err != nil {
+		return err
+	}
+	if mode.Name == access.SafeMode {
+		slog.Warn("The server is in safe mode. " + mode.Advice())
+	}
 	server := &http.Server{
-		Handler:           api.New(runtime.Engine, api.Options{AdminToken: o.Token, AdminUser: o.Admin, Simple: o.Simple, Version: o.Version, Backup: runtime.Backup}),
+		Handler: api.New(runtime.Engine, api.Options{
+			AdminToken: o.Token, AdminUser: o.Admin, Simple: o.Simple, Version: o.Version,
+			Backup: runtime.Backup, Damage: runtime.Damage,
+		}),
 		ReadHeaderTimeout: 10 * time.Second,
 		ReadTimeout:       2 * time.Minute,
 		IdleTimeout:       2 * time.Minute,
@@ -87,6 +100,13 @@ func Serve(ctx context.Context, o Options) (err error) {
 		defer cancel()
 		return server.Shutdown(drain)
 	}
+}
+
+func open(o Options) (*embedded.Runtime, error) {
+	if o.SafeMode {
+		return embedded.OpenInSafeMode(o.DataDir, o.Settings, o.Admin)
+	}
+	return embedded.Open(o.DataDir, o.Settings)
 }
 
 // listen returns the listener, and the URL of the API on it.
