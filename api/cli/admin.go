@@ -18,7 +18,7 @@ func adminCommand() Command {
 		Name: "admin", Args: "[LIBRARY]", Summary: "inspect and control the server",
 		Examples: []string{"admin -status", "admin -systemmode SAFEMODE", "admin -shareliblist 'hive.*'", "admin -purge 'wf=30;coord=7;bundle=7'"},
 	}, []operation{
-		{"status", "", "show the system mode", view("status", func(p *printer, s wire.SystemMode) { p.lines("System mode: " + s.Mode) })},
+		{"status", "", "show the system mode", (*Call).showMode},
 		{"systemmode", "MODE", "set the system mode: NORMAL, NOWEBSERVICE or SAFEMODE", (*Call).setMode},
 		{"version", "", "show the server's version", view("build-version", (*printer).build)},
 		{"servers", "", "show the server's URL", view("available-oozie-servers", (*printer).pairs)},
@@ -43,6 +43,16 @@ func view[T any](resource string, print func(*printer, T)) func(*Call, context.C
 	}
 }
 
+// showMode keeps standard output as Oozie's.
+func (c *Call) showMode(ctx context.Context, _ string) error {
+	return show(ctx, c, get("v2/admin/status"), func(p *printer, status wire.SystemMode) {
+		p.lines("System mode: " + status.Mode)
+		if status.Advice != "" {
+			fmt.Fprintln(c.Stderr, printable(status.Advice))
+		}
+	})
+}
+
 func (c *Call) setMode(ctx context.Context, mode string) error {
 	mode = strings.ToUpper(mode)
 	return c.tell(ctx, put("v2/admin/status", "systemmode", mode), "System mode: "+mode)
@@ -53,10 +63,10 @@ func (c *Call) purge(ctx context.Context, ages string) error {
 	for option := range strings.SplitSeq(strings.Trim(ages, ";"), ";") {
 		name, value, _ := strings.Cut(option, "=")
 		if value == "" {
-			return &refusal{"INVALID_INPUT", "Invalid purge option pair [" + option + "] specified."}
+			return &refusal{code: "INVALID_INPUT", message: "Invalid purge option pair [" + option + "] specified."}
 		}
 		if name = strings.ToLower(name); !slices.Contains([]string{"wf", "coord", "bundle", "limit", "oldcoordaction"}, name) {
-			return &refusal{"INVALID_INPUT", "Invalid purge option [" + name + "] specified."}
+			return &refusal{code: "INVALID_INPUT", message: "Invalid purge option [" + name + "] specified."}
 		}
 		query = append(query, name, value)
 	}

@@ -19,7 +19,7 @@ import (
 	"github.com/howdah/howdah/hpdl/props"
 )
 
-// recorder is a server that remembers the last request, and answers {}.
+// recorder is a server that remembers the last request, and answers as Howdah with nothing more.
 type recorder struct {
 	*httptest.Server
 	request *http.Request
@@ -31,7 +31,7 @@ func record(t *testing.T) *recorder {
 	r.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		r.request = request
 		r.body, _ = io.ReadAll(request.Body)
-		_, _ = io.WriteString(w, "{}")
+		_, _ = io.WriteString(w, `{"product":"Howdah"}`)
 	}))
 	t.Cleanup(r.Close)
 	return r

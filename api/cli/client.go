@@ -36,7 +36,13 @@ var serverFlags = []Flag{
 }
 
 // refusal is an error that the server gave.
-type refusal struct{ code, message string }
+type refusal struct {
+	code, message string
+	// status is that of the HTTP answer, or 0 if there was none.
+	status int
+	// unsent says that no connection was made, so the server has seen nothing.
+	unsent bool
+}
 
 func (r *refusal) Error() string { return r.code + " : " + r.message }
 
@@ -48,6 +54,8 @@ type request struct {
 	// query holds names and values in turn. A name with an empty value is left out.
 	query []string
 	body  []byte
+	// submission marks a request that makes a job.
+	submission bool
 }
 
 func get(path string, query ...string) request {
@@ -60,6 +68,12 @@ func post(path string, query ...string) request {
 	return request{method: http.MethodPost, path: path, query: query}
 }
 
+func newJob(conf props.Map, query ...string) request {
+	r := post("v2/jobs", query...).with(conf)
+	r.submission = true
+	return r
+}
+
 func (r request) with(conf props.Map) request {
 	r.body = []byte(conf.XML())
 	return r
@@ -69,8 +83,12 @@ type client struct {
 	base   *url.URL
 	header http.Header
 	http   *http.Client
-	// tries is how often to dial. Only dialing is retried, for then the server has seen nothing.
+	// tries is how often to dial.
 	tries int
+	// token is sent only to Howdah.
+	token string
+	// server is what the server has answered as.
+	server serverKind
 }
 
 func (c *Call) connect() (*client, error) {
@@ -100,10 +118,10 @@ func (c *Call) connect() (*client, error) {
 	case c.Has("password"):
 		cl.header.Set("Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(c.Get("username")+":"+c.Get("password"))))
 	case token != "":
-		cl.header.Set("Authorization", "Bearer "+token)
+		cl.token = token
 	case base.User == nil:
 		if token, address := localToken(base); token != "" {
-			cl.header.Set("Authorization", "Bearer "+token)
+			cl.token = token
 			transport.Proxy = nil
 			transport.DialContext = func(ctx context.Context, network, _ string) (net.Conn, error) {
 				return new(net.Dialer).DialContext(ctx, network, address)
@@ -115,17 +133,43 @@ func (c *Call) connect() (*client, error) {
 			cl.header.Set(header, value)
 		}
 	}
+	if cl.header.Get("Authorization") != "" {
+		cl.token = ""
+	}
 	return cl, nil
 }
 
 // send makes a request and returns the answer's body, or a *refusal.
-func (c *Call) send(ctx context.Context, r request) ([]byte, error) {
+func (c *Call) send(ctx context.Context, r request) (body []byte, err error) {
 	if c.client == nil {
-		var err error
 		if c.client, err = c.connect(); err != nil {
 			return nil, err
 		}
 	}
+	if c.client.token != "" || r.submission {
+		if err := c.identify(ctx); err != nil {
+			return nil, err
+		}
+	}
+	header := c.client.header.Clone()
+	withheld := c.client.token != "" && c.client.server == otherServer
+	if c.client.token != "" && !withheld {
+		header.Set("Authorization", "Bearer "+c.client.token)
+	}
+	target := c.target(r, header.Get("Authorization") == "")
+	if r.submission {
+		body, err = c.submitJob(ctx, r, target, header)
+	} else {
+		body, err = c.exchange(ctx, r, target, header)
+	}
+	if refused, ok := errors.AsType[*refusal](err); ok && withheld && refused.status == http.StatusUnauthorized {
+		refused.message += fmt.Sprintf(" (the token was not sent, since %s did not answer as Howdah)", c.client.base.Redacted())
+	}
+	return body, err
+}
+
+// target is the URL of a request. One without credentials names its user.
+func (c *Call) target(r request, anonymous bool) *url.URL {
 	query := url.Values{}
 	for i := 0; i < len(r.query); i += 2 {
 		if r.query[i+1] != "" {
@@ -135,16 +179,20 @@ func (c *Call) send(ctx context.Context, r request) ([]byte, error) {
 	if c.Has("doas") {
 		query.Set("doAs", c.Get("doas"))
 	}
-	if c.client.header.Get("Authorization") == "" {
+	if anonymous {
 		query.Set("user.name", c.osUser())
 	}
 	target := c.client.base.JoinPath(r.path)
 	target.RawQuery = query.Encode()
+	return target
+}
+
+// exchange sends a request once, and reads the answer.
+func (c *Call) exchange(ctx context.Context, r request, target *url.URL, header http.Header) ([]byte, error) {
 	if debug := c.Getenv("OOZIE_DEBUG"); c.Has("debug") || debug != "" && debug != "0" {
 		fmt.Fprintln(c.Stdout, r.method, target.Redacted())
 	}
-
-	response, err := c.dial(ctx, r, target)
+	response, err := c.dial(ctx, r, target, header)
 	if err != nil {
 		return nil, err
 	}
@@ -154,8 +202,11 @@ func (c *Call) send(ctx context.Context, r request) ([]byte, error) {
 		return nil, err
 	}
 	body, err := io.ReadAll(response.Body)
-	if err != nil || response.StatusCode/100 == 2 {
-		return body, err
+	if err != nil {
+		return nil, c.client.broken(err)
+	}
+	if response.StatusCode/100 == 2 {
+		return body, nil
 	}
 	// The body holds the whole message, where the header has one line of ASCII.
 	var failure wire.Error
@@ -163,18 +214,27 @@ func (c *Call) send(ctx context.Context, r request) ([]byte, error) {
 	return nil, &refusal{
 		code:    cmp.Or(response.Header.Get(wire.ErrorCodeHeader), fmt.Sprintf("HTTP error code: %d", response.StatusCode)),
 		message: cmp.Or(failure.Message, response.Header.Get(wire.ErrorMessageHeader), http.StatusText(response.StatusCode)),
+		status:  response.StatusCode,
 	}
 }
 
-func (c *Call) dial(ctx context.Context, r request, target *url.URL) (*http.Response, error) {
+func (cl *client) broken(cause error) error {
+	return &refusal{code: "IO_ERROR", message: fmt.Sprintf("%s: %v", cl.base.Redacted(), cause)}
+}
+
+func (c *Call) dial(ctx context.Context, r request, target *url.URL, header http.Header) (*http.Response, error) {
 	for try := 1; ; try++ {
 		message, err := http.NewRequestWithContext(ctx, r.method, target.String(), bytes.NewReader(r.body))
 		if err != nil {
 			return nil, err
 		}
-		message.Header = c.client.header.Clone()
+		message.Header = header.Clone()
 		if r.method != http.MethodGet {
 			message.Header.Set("Content-Type", "application/xml;charset=UTF-8")
+		}
+		if r.submission {
+			// Otherwise net/http itself repeats a request that has an idempotency key, to any server.
+			message.GetBody = nil
 		}
 		response, err := c.client.http.Do(message)
 		if err == nil {
@@ -182,11 +242,11 @@ func (c *Call) dial(ctx context.Context, r request, target *url.URL) (*http.Resp
 		}
 		failed, ok := errors.AsType[*net.OpError](err)
 		if !ok || failed.Op != "dial" {
-			return nil, &refusal{"IO_ERROR", fmt.Sprintf("%s: %v", c.client.base.Redacted(), errors.Unwrap(err))}
+			return nil, c.client.broken(errors.Unwrap(err))
 		}
 		if try >= c.client.tries {
-			return nil, &refusal{"IO_ERROR", fmt.Sprintf("no server answers at %s (%v): start one with `howdah serve`, or set OOZIE_URL",
-				c.client.base.Redacted(), failed.Err)}
+			message := fmt.Sprintf("no server answers at %s (%v): start one with `howdah serve`, or set OOZIE_URL", c.client.base.Redacted(), failed.Err)
+			return nil, &refusal{code: "IO_ERROR", message: message, unsent: true}
 		}
 		wait := time.Second << min(try-1, 6)
 		fmt.Fprintf(c.Stderr, "Cannot reach %s: %v. Trying again in %v.\n", c.client.base.Redacted(), failed.Err, wait)

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net/http"
 	"os"
 	"slices"
 	"strings"
@@ -99,23 +98,20 @@ func (c *Call) migration(ctx context.Context) (m *migrate.Migration, err error) 
 	return m, c.connectToHowdah(ctx)
 }
 
-// connectToHowdah sends no token until the server has shown itself to be Howdah.
-// In a migration, OOZIE_URL may well still name the old server.
-func (c *Call) connectToHowdah(ctx context.Context) error {
-	trusted, err := c.connect()
-	if err != nil {
+// connectToHowdah refuses any other server. In a migration, OOZIE_URL may well still name the old one.
+func (c *Call) connectToHowdah(ctx context.Context) (err error) {
+	if c.client, err = c.connect(); err != nil {
 		return err
 	}
-	bare, base := *trusted, *trusted.base
-	base.User = nil
-	bare.base, bare.header = &base, http.Header{}
-	c.client = &bare
-	standing, err := importTarget{c}.Standing(ctx, "")
-	c.client = trusted
-	if refused, ok := errors.AsType[*refusal](err); ok && refused.code == "IO_ERROR" {
+	if err := c.identify(ctx); err != nil {
 		return err
-	} else if standing.ProcessingZone == "" && diag.Code(err) != "E0500" {
-		return fmt.Errorf("%s is not a Howdah server: name the new server with -oozie or OOZIE_URL, and the old one with -from", base.String())
+	}
+	address := c.client.base.Redacted()
+	switch c.client.server {
+	case firstRelease:
+		return fmt.Errorf("%s is not the API of a Howdah that can keep jobs' pauses: upgrade a server of the first release, or end the URL with /oozie", address)
+	case otherServer:
+		return fmt.Errorf("%s is not a Howdah server: name the new server with -oozie or OOZIE_URL, and the old one with -from", address)
 	}
 	return nil
 }

@@ -131,7 +131,7 @@ func submit(action string) func(*Call, context.Context, string) error {
 		if err != nil {
 			return err
 		}
-		return show(ctx, c, post("v2/jobs", "action", action).with(conf), (*printer).submitted)
+		return show(ctx, c, newJob(conf, "action", action), (*printer).submitted)
 	}
 }
 

@@ -29,7 +29,7 @@ func proxyCommand(name, example string, flags []Flag, add func(*Call, props.Map)
 				return err
 			}
 			conf["oozie.proxysubmission"] = "true"
-			return show(ctx, c, post("v2/jobs", "jobtype", name).with(conf), (*printer).submitted)
+			return show(ctx, c, newJob(conf, "jobtype", name), (*printer).submitted)
 		},
 	}
 }

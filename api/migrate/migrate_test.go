@@ -182,7 +182,7 @@ func TestHistoryIsKeptAndCanBeRerun(t *testing.T) {
 
 func TestAnImportCanBreakOffAtAnyCall(t *testing.T) {
 	t.Parallel()
-	const calls = 7 // The zone twice, the job's standing, its check, two batches, and the take.
+	const calls = 6 // The zone, the job's standing, its check, two batches, and the take.
 	for breaking := range 2 * calls {
 		t.Run(fmt.Sprint(breaking), func(t *testing.T) {
 			t.Parallel()
