@@ -64,6 +64,8 @@ type Attempt struct {
 	Number int
 	// Body is the action's element, with global merged in and EL evaluated.
 	Body *etree.Element
+	// Traces are those of the values in a sub-workflow action's <configuration>.
+	Traces props.Traces
 	// Files is every filesystem, as the job's user.
 	Files filesystem.Files
 	// Env evaluates expressions as the workflow does, for those in a job-xml file.

@@ -145,7 +145,12 @@ type source struct {
 	Job          string             `json:"job"`
 	Definition   string             `json:"definition"`
 	Conf         props.Map          `json:"conf"`
+	Traces       props.Traces       `json:"traces,omitempty"`
 	Coordinators []hpdl.Coordinator `json:"coordinators"`
+}
+
+func sourceOf(id string, app *hpdl.App) *source {
+	return &source{Job: id, Definition: app.Text, Conf: app.Conf.Values, Traces: app.Conf.Traces, Coordinators: app.Coordinators}
 }
 
 func sourceKey(id string) store.Key { return store.Key{Partition: id, Sort: "source"} }

@@ -51,7 +51,7 @@ func (s *Service) Submit(ctx context.Context, submission Submission) (id string,
 		now := s.p.Now()
 		id = s.p.IDs.Next(job.Bundle, now)
 		j := &Job{KickOff: app.KickOff, Header: job.Header{
-			ID: id, Name: app.Name, AppPath: app.Conf[job.Bundle.PathProperty()], User: submission.User, Group: job.ACL(app.Conf),
+			ID: id, Name: app.Name, AppPath: app.Conf.Values[job.Bundle.PathProperty()], User: submission.User, Group: job.ACL(app.Conf.Values),
 			Status: job.Prep, Created: now, Modified: now,
 		}}
 		for _, member := range app.Coordinators {
@@ -61,7 +61,7 @@ func (s *Service) Submit(ctx context.Context, submission Submission) (id string,
 		if submission.Start {
 			j.start(now)
 		}
-		return s.save(ctx, j, store.Save(&source{Job: id, Definition: app.Text, Conf: app.Conf, Coordinators: app.Coordinators}))
+		return s.save(ctx, j, store.Save(sourceOf(id, app)))
 	})
 	return id, err
 }
@@ -94,12 +94,12 @@ func (s *Service) DryRun(ctx context.Context, submission Submission) error {
 }
 
 func (s *Service) read(ctx context.Context, submission Submission) (*hpdl.App, error) {
-	conf, err := job.Receive(submission.Conf, submission.User)
+	conf, err := job.Receive(submission.Conf, nil, submission.User)
 	if err != nil {
 		return nil, err
 	}
 	files := s.p.Files.As(submission.User)
-	app, err := job.ReadApplication(ctx, files, job.Bundle, conf)
+	app, err := job.ReadApplication(ctx, files, job.Bundle, conf.Values)
 	if err != nil {
 		return nil, err
 	}
@@ -110,9 +110,10 @@ func (s *Service) read(ctx context.Context, submission Submission) (*hpdl.App, e
 	return hpdl.Load(app.File, app.Data, conf, defaults)
 }
 
-func memberSubmission(user string, bundleConf props.Map, member hpdl.Coordinator) coordinator.Submission {
-	conf := props.Merge(bundleConf, member.Conf, props.Map{job.Coordinator.PathProperty(): member.Path})
-	return coordinator.Submission{User: user, Conf: conf, Name: member.Name}
+func memberSubmission(user string, bundleConf props.Traced, member hpdl.Coordinator) coordinator.Submission {
+	conf := props.MergeTraced(bundleConf, props.Traced{Values: member.Conf, Traces: member.Traces})
+	conf.Values[job.Coordinator.PathProperty()] = member.Path
+	return coordinator.Submission{User: user, Conf: conf.Values, Traces: conf.Traces, Name: member.Name}
 }
 
 // save settles a job and commits it, with any other changes.

@@ -66,7 +66,7 @@ func (s *Service) succeed(ctx context.Context, f *Former) (j *Job, _ *source, no
 	if f.Ended() && len(f.Members) == 0 {
 		return nil, nil, nil, coordinator.CannotImport("it ended before it kicked off; submit it anew if it is to run")
 	}
-	conf, err := job.Receive(f.Conf, f.User)
+	conf, err := job.Receive(f.Conf, nil, f.User)
 	if err != nil {
 		return nil, nil, nil, err
 	}
@@ -97,5 +97,5 @@ func (s *Service) succeed(ctx context.Context, f *Former) (j *Job, _ *source, no
 	if f.Suspended() {
 		j.Commanded, notes = job.Suspended, append(notes, "It is suspended, and stays so until it is resumed on Howdah.")
 	}
-	return j, &source{Job: j.ID, Definition: app.Text, Conf: app.Conf, Coordinators: app.Coordinators}, notes, nil
+	return j, sourceOf(j.ID, app), notes, nil
 }

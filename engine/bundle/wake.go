@@ -12,6 +12,7 @@ import (
 	"github.com/howdah/howdah/engine/outbox"
 	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/hpdl/diag"
+	"github.com/howdah/howdah/hpdl/props"
 )
 
 // membersPerCommit leaves room for the bundle's own record beside each coordinator's two.
@@ -115,7 +116,7 @@ func (s *Service) prepareMembers(ctx context.Context, j *Job, positions []int) (
 	drafts := map[int]*coordinator.Draft{}
 	refusals := map[int]error{}
 	for _, i := range positions {
-		submission := memberSubmission(j.User, source.Conf, source.Coordinators[i])
+		submission := memberSubmission(j.User, props.Traced{Values: source.Conf, Traces: source.Traces}, source.Coordinators[i])
 		submission.Conf["oozie.bundle.id"], submission.Parent, submission.Watchers = j.ID, j.ID, []string{j.Key().String()}
 		draft, err := s.coordinators.Prepare(ctx, submission)
 		switch {

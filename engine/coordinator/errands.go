@@ -110,7 +110,7 @@ func (t *turn) resubmit(a *entry) error {
 	} else if err != nil {
 		return err
 	}
-	conf["oozie.wf.rerun.failnodes"] = "true"
+	conf.Values["oozie.wf.rerun.failnodes"] = "true"
 	id, while := a.Workflow, t.underWay(a)
 	t.send(a, orderLease, func(ctx context.Context) error { return t.workflows.RerunWhile(ctx, id, t.job.User, conf, while) })
 	return nil

@@ -202,9 +202,9 @@ func (s *Service) succeed(ctx context.Context, f *Former) (*Draft, Verdict, erro
 	return &Draft{j, d}, verdict, nil
 }
 
-// readFormer reads no config-default.xml: Oozie's properties hold the one that it read.
+// readFormer reads no file of defaults: Oozie's properties hold the one that it read.
 func (s *Service) readFormer(ctx context.Context, f *Former, verdict *Verdict) (*definition, error) {
-	conf, err := job.Receive(f.Conf, f.User)
+	conf, err := job.Receive(f.Conf, nil, f.User)
 	if err != nil {
 		return nil, err
 	}
@@ -215,7 +215,7 @@ func (s *Service) readFormer(ctx context.Context, f *Former, verdict *Verdict) (
 	files := s.p.Files.As(f.User)
 	var newer []string
 	app, text, err := hpdl.Load(hpdl.Source{
-		File: conf[job.Coordinator.PathProperty()], Data: []byte(f.Definition), Submitted: conf,
+		File: conf.Values[job.Coordinator.PathProperty()], Data: []byte(f.Definition), Submitted: conf.Values,
 		ProcessingZone: f.ProcessingZone, HadoopConf: s.hadoopConf,
 		Include: func(uri string) ([]byte, error) {
 			uri = includeURI(dir, uri)

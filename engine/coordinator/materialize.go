@@ -117,10 +117,10 @@ func (t *turn) start() error {
 	return nil
 }
 
-func (t *turn) workflowConf(a *entry) (props.Map, error) {
+func (t *turn) workflowConf(a *entry) (props.Traced, error) {
 	spec, err := t.spec(a)
 	if err != nil {
-		return nil, err
+		return props.Traced{}, err
 	}
 	return spec.WorkflowConf(&a.Progress, a.Conf)
 }
@@ -131,6 +131,6 @@ func (t *turn) prepareWorkflow(a *entry) (*workflow.Draft, error) {
 		return nil, err
 	}
 	return t.workflows.Prepare(t.ctx, workflow.Submission{
-		User: t.job.User, Conf: conf, Start: true, Parent: a.ID(), Watchers: []string{a.Key().String()},
+		User: t.job.User, Conf: conf.Values, Traces: conf.Traces, Start: true, Parent: a.ID(), Watchers: []string{a.Key().String()},
 	})
 }

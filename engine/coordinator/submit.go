@@ -20,6 +20,8 @@ type Submission struct {
 	// User is who the job runs as. It overrides user.name.
 	User string
 	Conf props.Map
+	// Traces tell how a bundle derived the properties.
+	Traces props.Traces
 	// Parent is the id of the job's bundle, and Name the name that the bundle gives it.
 	Parent, Name string
 	// Watchers are the keys of the records to tell of each later change of the job's status.
@@ -56,7 +58,7 @@ func (s *Service) Submit(ctx context.Context, submission Submission) (id string,
 
 // Prepare reads and checks an application. A *diag.Error is a refusal; any other error may pass.
 func (s *Service) Prepare(ctx context.Context, submission Submission) (*Draft, error) {
-	d, err := s.read(ctx, submission.User, submission.Conf)
+	d, err := s.readTraced(ctx, submission.User, props.Traced{Values: submission.Conf, Traces: submission.Traces})
 	if err != nil {
 		return nil, err
 	}
@@ -86,23 +88,27 @@ func (s *Service) Launch(ctx context.Context, draft *Draft) {
 
 // read finds a coordinator and the files that it needs, as a user.
 func (s *Service) read(ctx context.Context, user string, submitted props.Map) (*definition, error) {
-	conf, err := job.Receive(submitted, user)
+	return s.readTraced(ctx, user, props.Traced{Values: submitted})
+}
+
+func (s *Service) readTraced(ctx context.Context, user string, submitted props.Traced) (*definition, error) {
+	conf, err := job.Receive(submitted.Values, submitted.Traces, user)
 	if err != nil {
 		return nil, err
 	}
 	files := s.p.Files.As(user)
-	found, err := job.ReadApplication(ctx, files, job.Coordinator, conf)
+	found, err := job.ReadApplication(ctx, files, job.Coordinator, conf.Values)
 	if refusal, ok := errors.AsType[*diag.Error](err); ok && readCodes[refusal.Code] != "" {
 		return nil, diag.Errorf(readCodes[refusal.Code], "%s", refusal.Message)
 	} else if err != nil {
 		return nil, err
 	}
-	defaults, err := job.ReadDefaults(ctx, files, filesystem.Join(found.Dir, "config-default.xml"))
+	defaults, err := job.ReadDefaults(ctx, files, filesystem.Join(found.Dir, hpdl.DefaultsFile))
 	if err != nil {
 		return nil, err
 	}
 	app, text, err := hpdl.Load(hpdl.Source{
-		File: found.File, Data: found.Data, Submitted: conf, Defaults: defaults,
+		File: found.File, Data: found.Data, Submitted: conf.Values, Traces: conf.Traces, Defaults: defaults,
 		ProcessingZone: s.p.Settings.TimeZone, HadoopConf: s.hadoopConf,
 		Include: func(uri string) ([]byte, error) { return readInclude(ctx, files, includeURI(found.Dir, uri)) },
 	})

@@ -28,6 +28,7 @@ func (s *Service) attempt(ctx context.Context, t *turn, try Try, number int) *at
 		Node:     t.node.Name,
 		Number:   number,
 		Body:     try.Body.tree(),
+		Traces:   try.Traces,
 		Files:    s.p.Files.As(t.job.User),
 		Env:      s.env(ctx, &turn{plan: t.plan, job: t.job, node: new(*t.node)}), // A copy, as a lease is renewed meanwhile.
 		Began:    try.Began,

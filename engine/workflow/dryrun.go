@@ -31,18 +31,15 @@ func (s *Service) DryRun(ctx context.Context, submission Submission) error {
 }
 
 func (s *Service) dryRun(ctx context.Context, draft *Draft, def *hpdl.Node, env el.Env) error {
-	plan, body := draft.plan, def.Body
-	_, err := el.Evaluate(def.Message, env)
-	if def.Kind == hpdl.Action {
-		body, err = plan.app.EffectiveBody(def, plan.Global, plan.Defaults)
-	}
-	if err != nil || body == nil {
+	plan := draft.plan
+	if _, err := el.Evaluate(def.Message, env); err != nil || def.Body == nil {
 		return err
 	}
-	if body, err = el.EvaluateElement(body, env); err != nil {
+	body, err := plan.evaluate(def, env)
+	if err != nil {
 		return err
 	}
-	for _, path := range xmldoc.Texts(body, "job-xml") {
+	for _, path := range xmldoc.Texts(body.Element, "job-xml") {
 		uri := filesystem.Resolve(plan.Dir, path)
 		data, err := job.ReadDocument(ctx, s.p.Files.As(draft.Job.User), uri)
 		if errors.Is(err, fs.ErrNotExist) {

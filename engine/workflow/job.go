@@ -84,10 +84,11 @@ type Run struct {
 	Job    string `json:"job"`
 	Number int    `json:"number"`
 
-	Dir        string    `json:"dir"`
-	File       string    `json:"file"`
-	Definition string    `json:"definition"`
-	Conf       props.Map `json:"conf"`
+	Dir        string       `json:"dir"`
+	File       string       `json:"file"`
+	Definition string       `json:"definition"`
+	Conf       props.Map    `json:"conf"`
+	Traces     props.Traces `json:"traces,omitempty"`
 	// Defaults is config-default.xml, which also enters the actions' configurations.
 	Defaults props.Map `json:"defaults,omitempty"`
 	// Global is the global section that a parent workflow handed down.
@@ -110,6 +111,8 @@ func (r *Run) Key() store.Key { return runKey(r.Job, r.Number) }
 
 // Places implements store.Record: a run is in no index.
 func (r *Run) Places() store.Places { return store.Places{} }
+
+func (r *Run) traced() props.Traced { return props.Traced{Values: r.Conf, Traces: r.Traces} }
 
 // nodeKey is where the run finds a node's record.
 func (r *Run) nodeKey(name string) store.Key {

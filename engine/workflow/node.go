@@ -108,6 +108,8 @@ type Try struct {
 	Finished time.Time `json:"finished,omitzero"`
 	// Body is the action's element, or a decision's switch, evaluated.
 	Body *element `json:"body,omitempty"`
+	// Traces tell how the properties that a sub-workflow action hands down were derived.
+	Traces props.Traces `json:"traces,omitempty"`
 	action.Progress
 	Outcome        action.State `json:"outcome,omitempty"`
 	ExternalStatus string       `json:"externalStatus,omitempty"`

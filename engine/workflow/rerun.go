@@ -12,24 +12,26 @@ import (
 	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/hpdl/diag"
 	"github.com/howdah/howdah/hpdl/props"
+	"github.com/howdah/howdah/hpdl/xmldoc"
 )
 
 // Rerun runs a finished job again under its id. It reads the definition afresh,
-// lays conf over the old properties, and keeps the outcomes of the nodes that
+// lays conf over the old properties, derives again those that were made from them, and keeps
+// the outcomes of the nodes that
 // oozie.wf.rerun.failnodes or oozie.wf.rerun.skip.nodes skip. The job still runs
 // as its owner, so only the owner and administrators may change its properties.
 func (s *Service) Rerun(ctx context.Context, id, user string, conf props.Map) error {
-	return s.RerunWhile(ctx, id, user, conf, nil)
+	return s.RerunWhile(ctx, id, user, props.Traced{Values: conf}, nil)
 }
 
 // RerunWhile is Rerun, provided that a condition holds.
-func (s *Service) RerunWhile(ctx context.Context, id, user string, conf props.Map, while job.Condition) error {
+func (s *Service) RerunWhile(ctx context.Context, id, user string, conf props.Traced, while job.Condition) error {
 	return store.Retry(ctx, func() error {
 		j, err := s.Job(ctx, id)
 		if err != nil {
 			return err
 		}
-		return s.rerun(ctx, j, Submission{User: user, Conf: conf, while: while})
+		return s.rerun(ctx, j, Submission{User: user, Conf: conf.Values, Traces: conf.Traces, while: while})
 	})
 }
 
@@ -41,10 +43,11 @@ func (s *Service) rerun(ctx context.Context, j *Job, request Submission) error {
 	if err != nil {
 		return err
 	}
-	conf, err := overlay(old.Conf, request.Conf, request.User == j.User || s.p.Settings.IsAdmin(request.User))
+	changed, err := overlay(old.traced(), request, request.User == j.User || s.p.Settings.IsAdmin(request.User))
 	if err != nil {
 		return err
 	}
+	conf := changed.Values
 	nodes, err := s.nodes(ctx, old)
 	if err != nil {
 		return err
@@ -54,7 +57,7 @@ func (s *Service) rerun(ctx context.Context, j *Job, request Submission) error {
 		return err
 	}
 
-	submission := Submission{User: j.User, Conf: conf, global: old.Global}
+	submission := Submission{User: j.User, Conf: conf, Traces: changed.Traces, global: old.Global}
 	if request.global != "" {
 		submission.global = request.global
 	}
@@ -78,22 +81,21 @@ func (s *Service) rerun(ctx context.Context, j *Job, request Submission) error {
 	return s.begin(ctx, draft, request.while)
 }
 
-// overlay lays a rerun's properties over the job's. A masked value, which a
-// client has read from job info and sent back, leaves the old one in place.
-func overlay(old, changes props.Map, mayChange bool) (props.Map, error) {
-	changes = changes.Defined()
+// overlay lays a rerun's properties over the job's.
+func overlay(old props.Traced, request Submission, mayChange bool) (props.Traced, error) {
+	changes := request.Conf.Defined()
 	maps.DeleteFunc(changes, func(name, value string) bool {
 		return strings.Contains(value, secret.Mask) || name == propUser || name == "mapreduce.job.user.name"
 	})
-	conf, err := props.Merge(old, changes).Expand()
+	conf, err := old.Change(props.Traced{Values: changes, Traces: request.Traces})
 	if err != nil {
-		return nil, err
+		return props.Traced{}, err
 	}
 	for _, name := range changes.Names() {
 		// Anyone may choose the nodes, but not by a reference, which would quote a password back to them.
 		choosesNodes := (name == propFailNodes || name == propSkipNodes) && !strings.Contains(changes[name], "${")
-		if !mayChange && conf[name] != old[name] && !choosesNodes {
-			return nil, diag.Errorf("E0508", "Only the job's owner or an administrator may change [%s] in a rerun", name)
+		if !mayChange && xmldoc.Trim(conf.Values[name]) != xmldoc.Trim(old.Values[name]) && !choosesNodes {
+			return props.Traced{}, diag.Errorf("E0508", "Only the job's owner or an administrator may change [%s] in a rerun", name)
 		}
 	}
 	return conf, nil

@@ -22,21 +22,11 @@ type scope struct {
 
 func (s *Service) env(ctx context.Context, t *turn) el.Env { return hpdl.NewEnv(scope{ctx, s, t}) }
 
-// slaEnv adds the constants of an SLA's expressions.
-type slaEnv struct{ el.Env }
-
-func (e slaEnv) Variable(name string) (any, bool) {
-	if minutes, ok := el.Minutes[name]; ok {
-		return minutes, true
-	}
-	return e.Env.Variable(name)
-}
-
 func (c scope) Job() hpdl.Job {
 	j := c.t.job
 	return hpdl.Job{
 		ID: j.ID, Name: j.Name, AppPath: j.AppPath, User: j.User, Group: j.Group, Run: j.Run,
-		Conf: c.t.plan.Conf, Now: c.s.p.Now().In(c.s.p.Settings.Location()),
+		Conf: c.t.plan.Conf, Traces: c.t.plan.Traces, Now: c.s.p.Now().In(c.s.p.Settings.Location()),
 	}
 }
 

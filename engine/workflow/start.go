@@ -9,6 +9,7 @@ import (
 
 	"github.com/howdah/howdah/engine/action"
 	"github.com/howdah/howdah/hpdl/el"
+	hpdl "github.com/howdah/howdah/hpdl/workflow"
 )
 
 var (
@@ -63,15 +64,27 @@ func (s *Service) start(ctx context.Context, t *turn, waiter *Waiter) error {
 
 // evaluate fixes the attempt's body, so that a recovery does what the first start meant to.
 func (s *Service) evaluate(ctx context.Context, t *turn) {
-	body, err := t.plan.app.EffectiveBody(t.def, t.plan.Global, t.plan.Defaults)
+	body, err := t.plan.evaluate(t.def, s.env(ctx, t))
 	if err == nil {
-		body, err = el.EvaluateElement(body, s.env(ctx, t))
+		err = hpdl.CheckRemovals(body)
 	}
 	if err != nil {
 		t.cannotEvaluate(err)
 		return
 	}
-	t.node.Body = elementOf(body)
+	t.node.Body = elementOf(body.Element)
+	if t.node.Type == subWorkflowType {
+		t.node.Traces = body.Configuration().Traces
+	}
+}
+
+// evaluate returns an action's element, or a decision's, with all that it takes from elsewhere.
+func (p *plan) evaluate(def *hpdl.Node, env el.Env) (el.Evaluated, error) {
+	body, err := p.app.EffectiveBody(def, p.Global, p.Defaults)
+	if err != nil {
+		return el.Evaluated{}, err
+	}
+	return el.EvaluateElement(body, env)
 }
 
 // leaseHeld reports whether a start is still under way.

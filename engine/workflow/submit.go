@@ -12,7 +12,6 @@ import (
 	"github.com/howdah/howdah/hpdl/el"
 	"github.com/howdah/howdah/hpdl/props"
 	hpdl "github.com/howdah/howdah/hpdl/workflow"
-	"github.com/howdah/howdah/hpdl/xmldoc"
 )
 
 // Oozie reports these mistakes in a job's properties within E0803.
@@ -26,6 +25,8 @@ type Submission struct {
 	// User is who the job runs as. It overrides user.name.
 	User string
 	Conf props.Map
+	// Traces tell how a parent derived the properties.
+	Traces props.Traces
 	// Definition, if given, stands in for the application's workflow.xml. The
 	// application path may then be left out.
 	Definition []byte
@@ -152,14 +153,14 @@ func (s *Service) draft(ctx context.Context, j *Job, submission Submission, keep
 
 // read finds the definition, and settles the job's properties.
 func (s *Service) read(ctx context.Context, submission Submission) (*plan, error) {
-	conf, err := job.Receive(submission.Conf, submission.User)
+	received, err := job.Receive(submission.Conf, submission.Traces, submission.User)
 	if err != nil {
 		return nil, err
 	}
 	files := s.p.Files.As(submission.User)
 	app := job.Application{File: "workflow.xml", Data: submission.Definition}
-	if path := conf[job.Workflow.PathProperty()]; app.Data == nil {
-		app, err = job.ReadApplication(ctx, files, job.Workflow, conf)
+	if path := received.Values[job.Workflow.PathProperty()]; app.Data == nil {
+		app, err = job.ReadApplication(ctx, files, job.Workflow, received.Values)
 	} else if path != "" {
 		app.Dir, err = files.Qualify(path)
 	}
@@ -171,7 +172,7 @@ func (s *Service) read(ctx context.Context, submission Submission) (*plan, error
 		return nil, err
 	}
 
-	sources := job.SplitList(conf[propDefaultFiles])
+	sources := job.SplitList(received.Values[propDefaultFiles])
 	if app.Dir != "" {
 		sources = append(sources, filesystem.Join(app.Dir, "config-default.xml"))
 	}
@@ -181,20 +182,21 @@ func (s *Service) read(ctx context.Context, submission Submission) (*plan, error
 	} else if err != nil {
 		return nil, err
 	}
-	if conf, err = g.app.Configure(conf, defaults); diag.Code(err) == forbiddenProperty {
+	conf, err := g.app.Configure(received, defaults)
+	if diag.Code(err) == forbiddenProperty {
 		return nil, refusal("E0803", forbiddenProperty, err)
 	} else if err != nil {
 		return nil, err
 	}
-	if conf.Bool(hpdl.ForkCheckProperty, true) {
+	if conf.Values.Bool(hpdl.ForkCheckProperty, true) {
 		if err := g.checkForks(); err != nil {
 			return nil, err
 		}
 	}
-	if defaults, err = hpdl.ActionDefaults(defaults, conf); err != nil {
+	if defaults, err = hpdl.ActionDefaults(defaults, conf.Values); err != nil {
 		return nil, err
 	}
-	run := &Run{Dir: app.Dir, File: app.File, Definition: g.app.Text, Conf: conf, Defaults: defaults, Global: submission.global}
+	run := &Run{Dir: app.Dir, File: app.File, Definition: g.app.Text, Conf: conf.Values, Traces: conf.Traces, Defaults: defaults, Global: submission.global}
 	return &plan{run, g}, nil
 }
 
@@ -214,14 +216,16 @@ func (s *Service) watchSLAs(ctx context.Context, draft *Draft) error {
 	if len(subjects) == 0 || s.o.Watch == nil {
 		return nil
 	}
-	env := slaEnv{s.env(ctx, &turn{plan: plan, job: j})}
+	env := hpdl.NewSLAEnv(scope{ctx, s, &turn{plan: plan, job: j}})
 	var err error
 	for i := range subjects {
 		subject := &subjects[i]
 		subject.User, subject.AppName, subject.Conf = j.User, j.Name, plan.Conf
-		if subject.SLA, err = el.EvaluateElement(xmldoc.Copy(subject.SLA), env); err != nil {
+		sla, err := el.EvaluateElement(subject.SLA, env)
+		if err != nil {
 			return refusal("E1004", plan.File+": the SLA of "+subject.ID, err)
 		}
+		subject.SLA = sla.Element
 	}
 	if draft.sla, err = s.o.Watch(ctx, j.ID, subjects...); err != nil {
 		return err

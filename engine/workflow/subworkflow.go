@@ -148,19 +148,22 @@ func (w subWorkflows) submission(ctx context.Context, a *action.Attempt, parent 
 		return Submission{}, err
 	}
 	submission := Submission{
-		User: j.User, Start: true, Parent: j.ID, Conf: props.Map{},
+		User: j.User, Start: true, Parent: j.ID,
 		Watchers: []string{nodeKey(j.ID, a.Job.Run, a.Node).String()},
 	}
 	propagate := a.Body.SelectElement("propagate-configuration") != nil
 	if propagate {
 		submission.global = parent.app.GlobalFor(parent.Global)
 	}
+	inherited := props.Traced{Values: props.Map{}, Traces: parent.Traces}
 	for name, value := range parent.Conf {
 		if propagate || strings.HasPrefix(name, "oozie.") || name == "group.name" {
-			submission.Conf[name] = value
+			inherited.Values[name] = value
 		}
 	}
-	conf := props.Merge(submission.Conf, props.FromElement(a.Body.SelectElement("configuration")), props.Map{
+	own := props.Traced{Values: props.FromElement(a.Body.SelectElement("configuration")), Traces: a.Traces}
+	handed := props.MergeTraced(inherited, own)
+	conf := props.Merge(handed.Values, props.Map{
 		job.Workflow.PathProperty(): xmldoc.Text(a.Body, "app-path"),
 		propParent:                  j.ID,
 		propSuperParent:             cmp.Or(parent.Conf[propSuperParent], j.Parent, j.ID),
@@ -172,7 +175,7 @@ func (w subWorkflows) submission(ctx context.Context, a *action.Attempt, parent 
 	if conf.Bool(propInheritLibs, false) {
 		conf[propLibPath] = strings.Join(append(job.SplitList(conf[propLibPath]), filesystem.Join(parent.Dir, "lib")), ",")
 	}
-	submission.Conf = conf
+	submission.Conf, submission.Traces = conf, handed.Traces
 	return submission, nil
 }
 

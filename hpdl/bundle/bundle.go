@@ -28,7 +28,7 @@ type App struct {
 	// Text is the definition in UTF-8.
 	Text string
 	// Conf is the job's final properties.
-	Conf props.Map
+	Conf props.Traced
 	// KickOff is zero if the bundle starts at once.
 	KickOff time.Time
 	// Coordinators are those that are enabled.
@@ -40,21 +40,34 @@ type Coordinator struct {
 	Name string `json:"name"`
 	Path string `json:"path"`
 	// Conf is the member's own properties, which override the bundle's.
-	Conf props.Map `json:"conf,omitempty"`
+	Conf   props.Map    `json:"conf,omitempty"`
+	Traces props.Traces `json:"traces,omitempty"`
 }
 
 var functions = el.Basic(map[string]el.Function{
 	"bundle:conf": {Params: []el.Type{el.String}, Call: func(env el.Env, args el.Args) (any, error) {
-		if value, ok := env.(el.Scope).Properties[args.String(0)]; ok {
-			return value, nil
-		}
-		return nil, nil
+		value, _ := env.Variable(args.String(0))
+		return value, nil
 	}},
 })
 
+// env is the bundle language over a job's properties.
+type env struct {
+	el.Scope
+	conf props.Traced
+}
+
+// Variable implements el.Env.
+func (e env) Variable(name string) (any, bool) {
+	if _, ok := e.conf.Values[name]; !ok {
+		return nil, false
+	}
+	return e.conf.Part(name), true
+}
+
 // Load checks a definition and evaluates it. The submitted properties, which the
 // caller has expanded, override defaults (bundle-config-default.xml), which override <parameters>.
-func Load(file string, data []byte, submitted, defaults props.Map) (*App, error) {
+func Load(file string, data []byte, submitted props.Traced, defaults props.Map) (*App, error) {
 	doc, problems := xmldoc.Parse(file, data)
 	if problems.Err() == nil {
 		problems = grammar.CheckAs(doc, Root)
@@ -62,11 +75,14 @@ func Load(file string, data []byte, submitted, defaults props.Map) (*App, error)
 	if err := problems.Err(); err != nil {
 		return nil, err
 	}
-	conf, err := configure(doc.Root, submitted, defaults)
+	conf, err := submitted.Over(defaults, doc.Root.SelectElement("parameters"))
 	if err != nil {
 		return nil, err
 	}
-	r := reader{doc: doc, env: el.Scope{Properties: conf, Functions: functions}}
+	if conf, err = conf.Expand(); err != nil {
+		return nil, err
+	}
+	r := reader{doc: doc, env: env{el.Scope{Properties: conf.Values, Functions: functions}, conf}}
 	app := &App{Name: r.text(doc.Root, doc.Root.SelectAttrValue("name", "")), Text: doc.Text, Conf: conf}
 	if at := doc.Root.FindElement("controls/kick-off-time"); at != nil {
 		app.KickOff = r.time(at)
@@ -84,21 +100,10 @@ func Load(file string, data []byte, submitted, defaults props.Map) (*App, error)
 	return app, r.problems.Err()
 }
 
-func configure(root *etree.Element, submitted, defaults props.Map) (props.Map, error) {
-	if err := defaults.Forbid("user.name", "mapreduce.job.user.name"); err != nil {
-		return nil, err
-	}
-	conf := props.Merge(defaults.Defined(), submitted)
-	if err := conf.ApplyParameters(root.SelectElement("parameters")); err != nil {
-		return nil, err
-	}
-	return conf.Expand()
-}
-
 // reader evaluates parts of a definition, and collects the problems.
 type reader struct {
 	doc      *xmldoc.Document
-	env      el.Scope
+	env      env
 	problems diag.Problems
 }
 
@@ -107,15 +112,17 @@ func (r *reader) coordinator(source *etree.Element) (member Coordinator, enabled
 	if r.failed(source, err) {
 		return Coordinator{Name: source.SelectAttrValue("name", "")}, false
 	}
+	conf := element.Configuration()
 	return Coordinator{
-		Name: element.SelectAttrValue("name", ""),
-		Path: xmldoc.Text(element, "app-path"),
-		Conf: props.FromElement(element.SelectElement("configuration")),
+		Name:   element.SelectAttrValue("name", ""),
+		Path:   xmldoc.Text(element.Element, "app-path"),
+		Conf:   conf.Values,
+		Traces: conf.Traces,
 	}, strings.EqualFold(element.SelectAttrValue("enabled", "true"), "true")
 }
 
 func (r *reader) text(at *etree.Element, text string) string {
-	value, err := el.Evaluate(text, r.env)
+	value, err := el.EvaluateXML(text, r.env)
 	r.failed(at, err)
 	return xmldoc.Trim(value)
 }

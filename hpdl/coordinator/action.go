@@ -38,6 +38,17 @@ type Data struct {
 	*Event
 	URIs     []string
 	Searches []Search
+
+	// traces has one trace for each of URIs, if the dataset has a Trace.
+	traces []props.Trace
+}
+
+// CheckRemovable refuses the deletion of the instances if an expression in their template has widened them.
+func (d *Data) CheckRemovable() error {
+	if len(d.traces) == 0 {
+		return nil
+	}
+	return d.traces[0].CheckRemovable()
 }
 
 func find(data []Data, name string) *Data {
@@ -116,6 +127,9 @@ func (a *Action) resolve(data *Data, room int) error {
 		if data.URIs[i], err = data.Dataset.uri(t, a.app.processing); err != nil {
 			return err
 		}
+		if data.Dataset.Trace != nil {
+			data.traces = append(data.traces, fillFields(data.Dataset.Trace, t.In(a.app.processing)))
+		}
 	}
 	return nil
 }
@@ -137,37 +151,54 @@ func parseDates(text string) (times []time.Time, err error) {
 // Properties evaluates the action's own <configuration>. Where progress does not
 // yet tell an input's instances, the call that asks for them stays.
 func (a *Action) Properties(progress *Progress) (props.Map, error) {
-	e := &env{app: a.app, phase: propertyPhase, action: a, progress: progress}
-	properties, size := props.Map{}, 0
-	for _, property := range a.app.Properties {
-		value, err := el.Evaluate(property.Value.Text, e)
-		if size += len(value); size > props.MaxExpandedSize {
+	properties, err := a.properties(a.app, progress)
+	return properties.Values, err
+}
+
+func (a *Action) properties(app *App, progress *Progress) (props.Traced, error) {
+	e := &env{app: app, phase: propertyPhase, action: a, progress: progress}
+	properties, size := props.MergeTraced(), 0
+	for _, property := range app.Properties {
+		trace, err := el.Trace(property.Value.Text, e)
+		value := trace.String()
+		size += len(value)
+		if size > props.MaxExpandedSize {
 			err = errors.New("the action's properties are longer than 16 MB")
 		}
 		if err != nil {
-			return nil, property.Value.fail(codeExpression, err)
+			return props.Traced{}, property.Value.fail(codeExpression, err)
 		}
-		if value = xmldoc.Trim(value); value != "" {
-			properties[property.Name] = value
+		if xmldoc.Trim(value) != "" {
+			properties.Set(property.Name, trace.Trim())
 		}
 	}
 	return properties, nil
 }
 
-// WorkflowConf returns the properties to submit the action's workflow with: the
-// job's, then the action's own, then a rerun's. None of these can change the user.
-func (a *Action) WorkflowConf(progress *Progress, rerun props.Map) (props.Map, error) {
-	own, err := a.Properties(progress)
-	if err != nil {
-		return nil, err
+// WorkflowConf returns the properties to submit the action's workflow with: the job's, then
+// the action's own, then a rerun's. Those that were made from one that the rerun
+// changes are derived again. None of these can change the user.
+func (a *Action) WorkflowConf(progress *Progress, rerun props.Map) (props.Traced, error) {
+	app := *a.app
+	if len(rerun) > 0 {
+		changed, err := app.Traced().Change(props.Traced{Values: rerun})
+		if err != nil {
+			return props.Traced{}, err
+		}
+		app.Conf, app.Traces = changed.Values, changed.Traces
 	}
-	conf := props.Merge(a.app.Conf, own, props.Map{"oozie.wf.application.path": a.app.WorkflowPath}, rerun)
+	own, err := a.properties(&app, progress)
+	if err != nil {
+		return props.Traced{}, err
+	}
+	last := props.Merge(props.Map{"oozie.wf.application.path": app.WorkflowPath}, rerun)
+	conf := props.MergeTraced(app.Traced(), own, props.Traced{Values: last})
 	for _, name := range []string{"user.name", "mapreduce.job.user.name"} {
-		if _, ok := conf[name]; ok {
-			conf[name] = a.app.Conf["user.name"]
+		if _, ok := conf.Values[name]; ok {
+			conf.Values[name] = a.app.Conf["user.name"]
 		}
 	}
-	conf["oozie.coord.action.nominal_time"] = strconv.FormatInt(a.Nominal.UnixMilli(), 10)
+	conf.Values["oozie.coord.action.nominal_time"] = strconv.FormatInt(a.Nominal.UnixMilli(), 10)
 	return conf, nil
 }
 

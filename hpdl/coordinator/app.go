@@ -46,8 +46,9 @@ type App struct {
 	SLA Expression `json:"sla,omitzero"`
 
 	// Conf holds the job's properties.
-	Conf           props.Map `json:"conf"`
-	ProcessingZone string    `json:"processingZone"`
+	Conf           props.Map    `json:"conf"`
+	Traces         props.Traces `json:"traces,omitempty"`
+	ProcessingZone string       `json:"processingZone"`
 
 	zone, processing *time.Location
 	schedule         calendar.Schedule
@@ -98,6 +99,8 @@ type Dataset struct {
 	Zone    string          `json:"zone"`
 	// Template refers to YEAR, MONTH, DAY, HOUR and MINUTE.
 	Template Expression `json:"template"`
+	// Trace tells how the template was made, if that has left its instances unfit to delete.
+	Trace props.Trace `json:"trace,omitempty"`
 	// DoneFlag is empty if the instance's own URI shows that it is complete.
 	DoneFlag string `json:"doneFlag"`
 
@@ -166,6 +169,9 @@ func (a *App) Open(hadoopConf HadoopConf) (err error) {
 	a.schedule = a.Frequency.Period.Grid(a.Start, a.zone)
 	return nil
 }
+
+// Traced returns the job's properties with their traces.
+func (a *App) Traced() props.Traced { return props.Traced{Values: a.Conf, Traces: a.Traces} }
 
 // Location is the coordinator's own time zone.
 func (a *App) Location() *time.Location { return a.zone }

@@ -216,7 +216,7 @@ func TestWorkflowConf(t *testing.T) {
 		append(properties, "user.name=root", "base=own", "again=own", "deep=${coord:conf('none')}")...)))
 	want = props.Merge(want, props.Map{"user.name": "ann", "base": "own", "again": "rerun", "deep": "/x/y", "late": "${2 * HOURS}",
 		"oozie.wf.application.path": "/x/wf", "oozie.coord.action.nominal_time": "1741600800000"})
-	if diff := cmp.Diff(want, must(action.WorkflowConf(&Progress{Ready: true}, props.Map{"again": "rerun"}))); diff != "" {
+	if diff := cmp.Diff(want, must(action.WorkflowConf(&Progress{Ready: true}, props.Map{"again": "rerun"})).Values); diff != "" {
 		t.Error(diff)
 	}
 }

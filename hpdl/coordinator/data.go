@@ -6,6 +6,7 @@ import (
 
 	"github.com/howdah/howdah/hpdl/diag"
 	"github.com/howdah/howdah/hpdl/el"
+	"github.com/howdah/howdah/hpdl/props"
 )
 
 func eventNames(events []Event) []string {
@@ -71,9 +72,18 @@ func dataIn(e *env, a el.Args) (any, error) {
 	if !ok {
 		return el.DeferCall("coord:dataIn", a...), nil
 	}
-	return strings.Join(uris, ","), nil
+	return traced(find(e.action.Inputs, a.String(0)), uris), nil
 }
 
 func dataOut(e *env, a el.Args) (any, error) {
-	return strings.Join(e.outputURIs(a.String(0)), ","), nil
+	return traced(find(e.action.Outputs, a.String(0)), e.outputURIs(a.String(0))), nil
+}
+
+// traced lists instances. A single one may be deleted by the workflow, which must then
+// learn how the expressions in the dataset's template came out. data may be nil.
+func traced(data *Data, uris []string) any {
+	if data != nil && len(data.traces) == 1 && len(uris) == 1 {
+		return props.Part{Parts: data.traces[0]}
+	}
+	return strings.Join(uris, ",")
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/beevik/etree"
 
 	"github.com/howdah/howdah/hpdl/diag"
+	"github.com/howdah/howdah/hpdl/el"
 	"github.com/howdah/howdah/hpdl/grammar"
 	"github.com/howdah/howdah/hpdl/xmldoc"
 )
@@ -91,6 +92,10 @@ func (l *loader) readDataset(at *etree.Element) Dataset {
 		l.refuse(at, grammar.Code, "the dataset "+diag.Quote(d.Name)+" has no `<uri-template>`")
 	} else {
 		text, ok := l.constant(template, template.Text())
+		trace, _ := el.Trace(xmldoc.Trim(template.Text()), l.app.env(constantPhase)) // Any mistake is noted already.
+		if fillFields(trace, d.Initial).CheckRemovable() != nil {
+			d.Trace = trace
+		}
 		if d.Template = l.expression(template, text); ok && text == "" {
 			l.refuse(template, codeAttribute, "`<uri-template>` is empty")
 		}

@@ -6,7 +6,6 @@ import (
 
 	"github.com/howdah/howdah/hpdl/calendar"
 	"github.com/howdah/howdah/hpdl/el"
-	"github.com/howdah/howdah/hpdl/xmldoc"
 )
 
 // phase is a set of places in a coordinator. Each place has its own functions.
@@ -62,8 +61,8 @@ func (a *App) trialEnv(p phase) *env { return &env{app: a, phase: p, trial: true
 
 // Variable implements el.Env.
 func (e *env) Variable(name string) (any, bool) {
-	if value, ok := e.app.Conf[name]; ok {
-		return xmldoc.Trim(value), true
+	if value := e.conf(name); value != nil {
+		return value, true
 	}
 	value, ok := constants[e.phase][name]
 	return value, ok

@@ -8,7 +8,6 @@ import (
 
 	"github.com/howdah/howdah/hpdl/calendar"
 	"github.com/howdah/howdah/hpdl/el"
-	"github.com/howdah/howdah/hpdl/xmldoc"
 )
 
 const (
@@ -102,10 +101,11 @@ var functions = map[string]function{
 }
 
 func (e *env) conf(name string) any {
-	if value, ok := e.app.Conf[name]; ok {
-		return xmldoc.Trim(value)
+	if _, ok := e.app.Conf[name]; !ok {
+		return nil
 	}
-	return nil
+	part := e.app.Traced().Part(name)
+	return part.Holding(part.Trace().Trim())
 }
 
 // every makes a frequency function. It gives a number, and leaves the unit in the env.

@@ -12,6 +12,7 @@ import (
 	"github.com/howdah/howdah/hpdl/calendar"
 	"github.com/howdah/howdah/hpdl/diag"
 	"github.com/howdah/howdah/hpdl/el"
+	"github.com/howdah/howdah/hpdl/props"
 )
 
 // MaxInstances bounds the instances of one action, and those that one latest or future looks at.
@@ -32,6 +33,16 @@ func (d *Dataset) uri(t time.Time, processing *time.Location) (string, error) {
 		return "", d.Template.fail(codeExpression, err)
 	}
 	return uri, nil
+}
+
+// fillFields returns the trace of an instance, given that of its template.
+func fillFields(template props.Trace, t time.Time) props.Trace {
+	return template.Map(func(text string) string {
+		if filled, err := el.Evaluate(text, uriFields(t)); err == nil {
+			return filled
+		}
+		return text
+	})
 }
 
 // flag returns the URI that exists once an instance is complete.

@@ -20,6 +20,10 @@ import (
 // Root is the name of a coordinator's root element.
 const Root = "coordinator-app"
 
+// DefaultsFile, beside a coordinator's definition, holds its default properties.
+// A config-default.xml there belongs to a workflow.
+const DefaultsFile = "coord-config-default.xml"
+
 // Oozie's codes.
 const (
 	codeAttribute  = "E1003"
@@ -47,9 +51,11 @@ type Source struct {
 	File string
 	Data []byte
 	// Submitted holds the job's properties, expanded. They override Defaults,
-	// from config-default.xml, which override <parameters>.
+	// from DefaultsFile, which override <parameters>.
 	Submitted, Defaults props.Map
-	ProcessingZone      string
+	// Traces are those of Submitted.
+	Traces         props.Traces
+	ProcessingZone string
 	// Include reads a file of datasets. An error without a code is not the
 	// author's mistake, and Load returns it as it is.
 	Include    func(uri string) ([]byte, error)
@@ -70,9 +76,11 @@ func Load(source Source) (app *App, text string, err error) {
 		return nil, "", err
 	}
 	app = &App{Namespace: doc.Root.NamespaceURI(), ProcessingZone: source.ProcessingZone, hadoopConf: source.HadoopConf}
-	if app.Conf, err = configure(source, doc.Root); err != nil {
+	conf, err := configure(source, doc.Root)
+	if err != nil {
 		return nil, "", err
 	}
+	app.Conf, app.Traces = conf.Values, conf.Traces
 	if app.processing, err = calendar.ProcessingZone(source.ProcessingZone); err != nil {
 		return nil, "", err
 	}
@@ -99,13 +107,14 @@ func Load(source Source) (app *App, text string, err error) {
 	return app, doc.Text, nil
 }
 
-func configure(source Source, root *etree.Element) (props.Map, error) {
-	if err := source.Defaults.Forbid("user.name", "mapreduce.job.user.name"); err != nil {
-		return nil, err
+func configure(source Source, root *etree.Element) (props.Traced, error) {
+	if err := props.Merge(source.Defaults, source.Submitted).Defined().Forbid(reserved...); err != nil {
+		return props.Traced{}, err
 	}
-	conf := props.Merge(source.Defaults.Defined(), source.Submitted.Defined())
-	if err := cmp.Or(conf.Forbid(reserved...), conf.ApplyParameters(root.SelectElement("parameters"))); err != nil {
-		return nil, err
+	submitted := props.Traced{Values: source.Submitted, Traces: source.Traces}
+	conf, err := submitted.Over(source.Defaults, root.SelectElement("parameters"))
+	if err != nil {
+		return props.Traced{}, err
 	}
 	return conf.Resolve()
 }

@@ -33,7 +33,7 @@ func (e *evaluator) postponeBranches(n *node, condition any) (any, error) {
 		} else if err != nil {
 			return nil, err
 		}
-		values = append(values, value)
+		values = append(values, plain(value))
 	}
 	return postpone(n, values), nil
 }

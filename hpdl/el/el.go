@@ -9,10 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/beevik/etree"
-
 	"github.com/howdah/howdah/hpdl/diag"
-	"github.com/howdah/howdah/hpdl/xmldoc"
+	"github.com/howdah/howdah/hpdl/props"
 )
 
 // Code is the code of every error that is the author's mistake. An error
@@ -40,8 +38,25 @@ func errTooLong() error { return Errorf("the result is longer than %d MB", MaxRe
 // Evaluate replaces each ${…} in text by its value. A Deferred value is written
 // as a new ${…}. An error from a Function is wrapped, and keeps its own code.
 func Evaluate(text string, env Env) (string, error) {
+	if isPlain(text) {
+		return text, nil
+	}
+	trace, err := Trace(text, env)
+	return trace.String(), err
+}
+
+// Trace is Evaluate, but tells which expression made each part of the result.
+func Trace(text string, env Env) (props.Trace, error) {
 	e := evaluator{env: env}
 	return e.text(text, false)
+}
+
+// EvaluateXML is Evaluate for a text that Oozie evaluates within an XML document, which it then
+// parses. A property or a job's value that is well-formed XML text is thus decoded once.
+func EvaluateXML(text string, env Env) (string, error) {
+	e := evaluator{env: env, inXML: true}
+	trace, err := e.text(text, false)
+	return trace.String(), err
 }
 
 // escapedHash is how Oozie's users write #{, which Tomcat would evaluate.
@@ -51,80 +66,38 @@ func isPlain(text string) bool {
 	return !strings.Contains(text, "${") && !strings.Contains(text, escapedHash)
 }
 
-func (e *evaluator) text(text string, inMarkup bool) (string, error) {
+func (e *evaluator) text(text string, inMarkup bool) (props.Trace, error) {
 	if isPlain(text) {
-		return text, nil
+		return props.Trace{{Text: text}}, nil
 	}
-	var out strings.Builder
+	var trace props.Trace
+	size := 0
 	for part, err := range parts(text, inMarkup) {
 		if err != nil {
-			return "", err
+			return nil, err
 		}
-		out.WriteString(strings.ReplaceAll(part.literal, escapedHash, "#{"))
+		if part.literal != "" {
+			trace = append(trace, props.Part{Text: strings.ReplaceAll(part.literal, escapedHash, "#{")})
+			size += len(part.literal)
+		}
 		if part.root != nil {
 			value, err := e.expression(part)
 			if err != nil {
-				return "", part.locate(err)
+				return nil, part.locate(err)
 			}
-			out.WriteString(Format(value))
+			trace = append(trace, value)
+			size += len(value.String())
 		}
-		if out.Len() > MaxResult {
-			return "", errTooLong()
+		if size > MaxResult {
+			return nil, errTooLong()
 		}
 	}
-	return out.String(), nil
-}
-
-// EvaluateElement returns a copy of an element in which each attribute and text
-// is evaluated on its own, so that no value can become markup.
-//
-// Oozie evaluates the element's XML source, where < > and & are escaped. So,
-// as there, operators with those characters are mistakes outside CDATA.
-func EvaluateElement(element *etree.Element, env Env) (*etree.Element, error) {
-	copied := xmldoc.Copy(element)
-	var failure error
-	evaluation, size := evaluator{env: env}, 0
-	value := func(text string, inMarkup bool) string {
-		if failure == nil {
-			text, failure = evaluation.text(text, inMarkup)
-			if size += len(text); size > MaxResult {
-				failure = errTooLong()
-			}
-		}
-		return text
-	}
-	xmldoc.Walk(copied, func(e *etree.Element) {
-		for i, attr := range e.Attr {
-			e.Attr[i].Value = value(attr.Value, false)
-		}
-		if text := e.Text(); !isPlain(text) {
-			e.SetText(value(text, !xmldoc.HasCData(e)))
-		}
-	})
-	if failure != nil {
-		return nil, failure
-	}
-	return copied, nil
+	return trace, nil
 }
 
 // Check returns the first mistake in text that needs no value to be seen: bad
 // syntax, an unknown function or a wrong number of arguments. It calls nothing.
 func Check(text string, env Env) error { return check(text, env, false) }
-
-// CheckElement reports each mistake that Check finds in an element or below it,
-// by the rules of EvaluateElement.
-func CheckElement(element *etree.Element, env Env, report func(*etree.Element, error)) {
-	xmldoc.Walk(element, func(e *etree.Element) {
-		for _, attr := range e.Attr {
-			if err := check(attr.Value, env, false); err != nil {
-				report(e, err)
-			}
-		}
-		if err := check(e.Text(), env, !xmldoc.HasCData(e)); err != nil {
-			report(e, err)
-		}
-	})
-}
 
 func check(text string, env Env, inMarkup bool) error {
 	for part, err := range parts(text, inMarkup) {

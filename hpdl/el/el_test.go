@@ -111,7 +111,7 @@ func TestEvaluateElement(t *testing.T) {
 		if xmldoc.String(doc.Root) != before {
 			t.Errorf("%s was changed", source)
 		}
-		return strings.Join(strings.Fields(xmldoc.String(evaluated)), " "), err
+		return strings.Join(strings.Fields(xmldoc.String(evaluated.Element)), " "), err
 	}
 	got, err := evaluate(`<r p="${markup}"><a>${markup}</a><!-- ${missing} --><a>${cou<!-- -->nt}</a><a><![CDATA[${1 < 2}]]></a><a>${'&lt;'}</a></r>`)
 	want := `<r p="&lt;/a>&lt;b c=&quot;&amp;&quot;>"> <a>&lt;/a&gt;&lt;b c="&amp;"&gt;</a> <a>12</a> <a>true</a> <a>&lt;</a> </r>`

@@ -40,7 +40,7 @@ const (
 type Function struct {
 	Params []Type
 	// Call gets the Env of the evaluation, so that one table serves all jobs.
-	// It returns a value, or an int. It uses Errorf for the author's mistakes.
+	// It returns a value, an int or a props.Part. It uses Errorf for the author's mistakes.
 	//
 	// A Function without Call is left for a later phase: the call, with its
 	// arguments evaluated, becomes a Deferred.

@@ -6,33 +6,40 @@ import (
 	"time"
 
 	"github.com/howdah/howdah/hpdl/diag"
+	"github.com/howdah/howdah/hpdl/props"
 )
 
 // evaluator evaluates the expressions of one text or element.
 type evaluator struct {
-	env     Env
-	source  string // of the expression at hand
+	env Env
+	// inXML has the values that come from outside decoded; see EvaluateXML.
+	inXML bool
+	// source is the expression at hand, and uses the properties that it has read.
+	source string
+	uses   []string
+
 	handled int
 	busy    time.Duration
 }
 
-func (e *evaluator) expression(p *part) (any, error) {
+func (e *evaluator) expression(p *part) (props.Part, error) {
 	// Tomcat refuses a bad call with a prefix even where it would not be made.
 	for _, call := range p.calls {
 		if _, known := e.env.Function(call.name); known || strings.Contains(call.name, ":") {
 			if _, err := resolve(call, e.env); err != nil {
-				return nil, err
+				return props.Part{}, err
 			}
 		}
 	}
-	e.source = p.source
-	return e.value(p.root)
+	e.source, e.uses = p.source, nil
+	value, err := e.value(p.root)
+	return e.wholePart(p.root, value), err
 }
 
-// value computes a node, within the limits on work.
+// value computes a node, within the limits on work. A string may come as a props.Part.
 func (e *evaluator) value(n *node) (any, error) {
 	result, err := e.compute(n)
-	if text, ok := result.(string); ok {
+	if text, ok := plain(result).(string); ok {
 		e.handled += len(text)
 	} else if isDeferred(result) || n.op == opList || n.op == opMap {
 		e.handled += len(Format(result))
@@ -55,24 +62,35 @@ func (e *evaluator) compute(n *node) (any, error) {
 	case opVariable:
 		return e.variable(n.name)
 	}
-	values := make([]any, 0, len(n.operands))
+	traced := make([]any, len(n.operands))
+	values := make([]any, len(n.operands))
 	for i, operand := range n.operands {
 		value, err := e.value(operand)
 		if err != nil {
 			return nil, err
 		}
+		traced[i], values[i] = value, plain(value)
 		if i == 0 {
-			if result, done, err := e.shortCircuit(n, value); done || err != nil {
+			if result, done, err := e.shortCircuit(n, values[0]); done || err != nil {
 				return result, err
 			}
 		}
-		values = append(values, value)
 	}
+	result, err := e.apply(n, values)
+	return withTrace(n, traced, result), err
+}
+
+// apply calls a node's function or operator.
+func (e *evaluator) apply(n *node, values []any) (any, error) {
 	switch {
 	case n.op == opCall:
 		return e.call(n, values)
 	case slices.ContainsFunc(values, isDeferred):
 		return postpone(n, values), nil
+	case n.op == opIndex && n.operands[0].op == opCall:
+		// The entries of wf:actionData come from outside one by one, so that toJsonStr sees them as they are.
+		entry, err := operate(n.op, values)
+		return e.received(entry), err
 	}
 	return operate(n.op, values)
 }
@@ -100,7 +118,7 @@ func (e *evaluator) shortCircuit(n *node, first any) (result any, done bool, err
 
 func (e *evaluator) variable(name string) (any, error) {
 	if value, ok := e.env.Variable(name); ok {
-		return normal(value), nil
+		return e.received(value), nil
 	}
 	hint := ""
 	if lister, ok := e.env.(Lister); ok {
@@ -149,9 +167,10 @@ func (e *evaluator) call(n *node, args []any) (any, error) {
 	}
 	start := time.Now()
 	result, err := function.Call(e.env, args)
-	if !strings.Contains(n.name, ":") {
-		e.busy += time.Since(start) // the others may wait for a filesystem
+	if strings.Contains(n.name, ":") {
+		return e.received(result), err
 	}
+	e.busy += time.Since(start) // Only these compute; the others may wait for a filesystem.
 	return normal(result), err
 }
 

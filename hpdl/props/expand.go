@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/howdah/howdah/hpdl/diag"
-	"github.com/howdah/howdah/hpdl/xmldoc"
 )
 
 const (
@@ -20,61 +19,77 @@ const codeExpansion = "E0803"
 
 // Expand does what Oozie's server does to the properties that it receives: it
 // drops the empty ones, trims the others and resolves their references.
-func (m Map) Expand() (Map, error) {
-	trimmed := m.Defined()
-	for name, value := range trimmed {
-		trimmed[name] = xmldoc.Trim(value)
+func (t Traced) Expand() (Traced, error) {
+	trimmed := Traced{Values: make(Map, len(t.Values)), Traces: Traces{}}
+	for name, value := range t.Values {
+		if value != "" {
+			trimmed.Set(name, t.Trace(name).Trim())
+		}
 	}
 	return trimmed.Resolve()
 }
 
 // Resolve returns a copy in which each ${name} is replaced by that property.
 // As in Oozie, a value's first unknown name stays, with all that follows it.
-func (m Map) Resolve() (Map, error) {
-	resolved := make(Map, len(m))
+func (t Traced) Resolve() (Traced, error) {
+	resolved := Traced{Values: make(Map, len(t.Values)), Traces: Traces{}}
 	room := MaxExpandedSize
 	var referring []string
-	for name, value := range m {
+	for name, value := range t.Values {
 		if strings.Contains(value, "${") {
 			referring = append(referring, name)
 		} else {
-			resolved[name] = value
+			resolved.Set(name, t.Trace(name))
 			room -= len(value)
 		}
 	}
 	slices.Sort(referring) // so that the same property is blamed each time
 	for _, name := range referring {
-		value, err := m.resolve(name, room)
+		trace, err := t.resolve(name, room)
 		if err != nil {
-			return nil, err
+			return Traced{}, err
 		}
-		resolved[name] = value
-		room -= len(value)
+		resolved.Set(name, trace)
+		room -= len(resolved.Values[name])
 	}
 	return resolved, nil
 }
 
-func (m Map) resolve(name string, room int) (string, error) {
-	value := m[name]
+// Expand is Traced.Expand for properties whose traces do not matter.
+func (m Map) Expand() (Map, error) {
+	expanded, err := Traced{Values: m}.Expand()
+	return expanded.Values, err
+}
+
+// Resolve is Traced.Resolve for properties whose traces do not matter.
+func (m Map) Resolve() (Map, error) {
+	resolved, err := Traced{Values: m}.Resolve()
+	return resolved.Values, err
+}
+
+func (t Traced) resolve(name string, room int) (Trace, error) {
+	trace := t.Trace(name)
 	var used []string
 	for {
+		value := trace.String()
 		start, end := reference(value)
 		if start < 0 {
-			return value, nil
+			return trace, nil
 		}
 		target := value[start+2 : end-1]
-		replacement, ok := m[target]
+		replacement, ok := t.Values[target]
 		if !ok {
-			return value, nil
+			return trace, nil
 		}
-		if used = append(used, target); len(used) > MaxReferences {
-			return "", m.tooManyReferences(name, used)
+		used = append(used, target)
+		if len(used) > MaxReferences {
+			return nil, t.Values.tooManyReferences(name, used)
 		}
 		if len(value)-(end-start)+len(replacement) > room {
-			return "", diag.Errorf(codeExpansion, "with property %s, the properties expand to more than %d MB",
+			return nil, diag.Errorf(codeExpansion, "with property %s, the properties expand to more than %d MB",
 				diag.Quote(name), MaxExpandedSize>>20)
 		}
-		value = value[:start] + replacement + value[end:]
+		trace = trace.Replace(start, end, t.Part(target))
 	}
 }
 

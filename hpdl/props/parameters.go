@@ -9,6 +9,16 @@ import (
 	"github.com/howdah/howdah/hpdl/xmldoc"
 )
 
+// Over lays submitted properties over those of a file of defaults, and both over the defaults
+// of a definition's <parameters>, which may be nil. It resolves no reference.
+func (t Traced) Over(defaults Map, parameters *etree.Element) (Traced, error) {
+	if err := defaults.Forbid("user.name", "mapreduce.job.user.name"); err != nil {
+		return Traced{}, err
+	}
+	layered := Traced{Values: Merge(defaults.Defined(), t.Values.Defined()), Traces: t.Traces}
+	return layered, layered.Values.ApplyParameters(parameters)
+}
+
 // ApplyParameters adds the defaults of a definition's <parameters>, which may
 // be nil, for the names that m lacks. It refuses if one has no default.
 func (m Map) ApplyParameters(parameters *etree.Element) error {

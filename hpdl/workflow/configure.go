@@ -21,31 +21,27 @@ var reserved = []string{
 //
 // It also refuses what Oozie evaluates at submission, if that fails: the
 // workflow's name and the actions' retry attributes.
-func (a *App) Configure(submitted, defaults props.Map) (props.Map, error) {
-	if err := defaults.Forbid("user.name", "mapreduce.job.user.name"); err != nil {
-		return nil, err
-	}
-	conf := props.Merge(defaults.Defined(), submitted.Defined())
-	if err := conf.ApplyParameters(a.Parameters); err != nil {
-		return nil, err
-	}
-	if err := conf.Forbid(reserved...); err != nil {
-		return nil, err
-	}
-	conf, err := conf.Resolve()
+func (a *App) Configure(submitted props.Traced, defaults props.Map) (props.Traced, error) {
+	conf, err := submitted.Over(defaults, a.Parameters)
 	if err != nil {
-		return nil, err
+		return props.Traced{}, err
 	}
-	conf = conf.Defined()
+	if err := conf.Values.Forbid(reserved...); err != nil {
+		return props.Traced{}, err
+	}
+	if conf, err = conf.Resolve(); err != nil {
+		return props.Traced{}, err
+	}
+	conf.Values = conf.Values.Defined()
 
 	var problems diag.Problems
 	for _, text := range a.submissionTexts() {
-		if _, err := el.Evaluate(text.text, el.Scope{Properties: conf}); err != nil {
+		if _, err := el.Evaluate(text.text, el.Scope{Properties: conf.Values}); err != nil {
 			problems.Add(text.at, text.code, messageOf(err), "")
 		}
 	}
 	if err := problems.Err(); err != nil {
-		return nil, err
+		return props.Traced{}, err
 	}
 	return conf, nil
 }

@@ -1,6 +1,7 @@
 package workflow
 
 import (
+	"maps"
 	"time"
 
 	"github.com/beevik/etree"
@@ -32,6 +33,7 @@ type Job struct {
 	ID, Name, AppPath, User, Group string
 	Run                            int
 	Conf                           props.Map
+	Traces                         props.Traces
 	// Now is in the processing time zone.
 	Now time.Time
 }
@@ -65,13 +67,38 @@ func NewEnv(run Run) el.Env {
 	return &env{el.Scope{Properties: job.Conf, Constants: constants, Functions: functions}, run, job}
 }
 
+// NewSLAEnv is NewEnv with the further constants of an SLA's expressions.
+func NewSLAEnv(run Run) el.Env {
+	job := run.Job()
+	return &env{el.Scope{Properties: job.Conf, Constants: slaConstants, Functions: functions}, run, job}
+}
+
+var slaConstants = func() map[string]any {
+	all := maps.Clone(constants)
+	maps.Copy(all, el.Minutes)
+	return all
+}()
+
 // Variable trims a property, which wf:conf does not, and hides an empty one.
 func (e *env) Variable(name string) (any, bool) {
-	if value := e.job.Conf[name]; value != "" {
-		return xmldoc.Trim(value), true
+	if e.job.Conf[name] != "" {
+		part := e.property(name)
+		return part.Holding(part.Trace().Trim()), true
 	}
-	value, ok := constants[name]
+	value, ok := e.Constants[name]
 	return value, ok
+}
+
+func (e *env) property(name string) props.Part {
+	return props.Traced{Values: e.job.Conf, Traces: e.job.Traces}.Part(name)
+}
+
+// conf answers wf:conf.
+func (e *env) conf(name string) (any, error) {
+	if e.job.Conf[name] == "" {
+		return nil, nil
+	}
+	return e.property(name), nil
 }
 
 func (e *env) Now() time.Time { return e.job.Now }
@@ -79,10 +106,12 @@ func (e *env) Now() time.Time { return e.job.Now }
 // Decide evaluates all of a decision's cases, as Oozie does, and returns the
 // target of the first that reads exactly "true", or else the default. It also
 // returns the evaluated <switch>, which Oozie shows as the node's conf.
-func (n *Node) Decide(env el.Env) (to string, evaluated *etree.Element, err error) {
-	if evaluated, err = el.EvaluateElement(n.Body, env); err != nil {
+func (n *Node) Decide(env el.Env) (string, *etree.Element, error) {
+	body, err := el.EvaluateElement(n.Body, env)
+	if err != nil {
 		return "", nil, err
 	}
+	evaluated := body.Element
 	for i, text := range xmldoc.Texts(evaluated, "case") {
 		if text == "true" {
 			return n.Cases[i].To, evaluated, nil

@@ -30,7 +30,7 @@ var functions = el.Basic(map[string]el.Function{
 	"wf:user":    ofJob(func(j *Job) any { return j.User }),
 	"wf:group":   ofJob(func(j *Job) any { return orNull(j.Group) }),
 	"wf:run":     ofJob(func(j *Job) any { return j.Run }),
-	"wf:conf":    ofText(func(e *env, name string) (any, error) { return orNull(e.job.Conf[name]), nil }),
+	"wf:conf":    ofText((*env).conf),
 
 	"wf:callback": ofText(func(e *env, stateVar string) (any, error) { return e.run.Callback(stateVar) }),
 	"wf:lastErrorNode": {Call: func(e el.Env, _ el.Args) (any, error) {

@@ -46,8 +46,8 @@ func TestConfigure(t *testing.T) {
 	app := parse(t, `<parameters><property><name>input</name></property>`+
 		properties("a", "parameter", "b", "parameter", "c", " ${a}${none}/${b} ", "none", "")+`</parameters><start to="end"/>`+
 		`<action name="x" retry-max="${tries}"><fs/><ok to="end"/><error to="end"/></action>`)
-	got, err := app.Configure(props.Map{"input": "${c}", "a": "given", "b": ""}, props.Map{"a": "file", "b": "file", "tries": "2"})
-	if diff := cmp.Diff(props.Map{"input": "given/file", "a": "given", "b": "file", "c": "given/file", "tries": "2"}, got); diff != "" {
+	got, err := app.Configure(props.Traced{Values: props.Map{"input": "${c}", "a": "given", "b": ""}}, props.Map{"a": "file", "b": "file", "tries": "2"})
+	if diff := cmp.Diff(props.Map{"input": "given/file", "a": "given", "b": "file", "c": "given/file", "tries": "2"}, got.Values); diff != "" {
 		t.Error(diff, err)
 	}
 	for want, layers := range map[string][2]props.Map{
@@ -58,7 +58,7 @@ func TestConfigure(t *testing.T) {
 		"E0803: property `c` refers to itself":    {{"input": "x", "a": "${c}", "c": "${c}"}},
 		"E0703: in `${tries}`: variable [tries] ": {{"input": "x"}},
 	} {
-		if _, err := app.Configure(layers[0], layers[1]); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := app.Configure(props.Traced{Values: layers[0]}, layers[1]); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}

@@ -37,7 +37,7 @@ func (r *reading) text(element *etree.Element) string { return r.values[spot{ele
 
 func (v *visit) coordinator() {
 	root := v.doc.Root
-	if !v.problems(grammar.CheckAs(v.doc.Document, coordinator.Root)) || !v.configure(v.defaults(filepath.Join(v.dir, "config-default.xml"))) {
+	if !v.problems(grammar.CheckAs(v.doc.Document, coordinator.Root)) || !v.configure(v.defaults(filepath.Join(v.dir, coordinator.DefaultsFile))) {
 		return
 	}
 	r := &reading{values: map[spot]string{}, vague: map[diag.Position][]string{}, included: map[string]*document{}}
@@ -146,7 +146,7 @@ func (v *visit) bundle() {
 		}
 	}
 	if !vague {
-		_, err := bundle.Load(v.part.File, v.doc.data, v.conf, nil)
+		_, err := bundle.Load(v.part.File, v.doc.data, props.Traced{Values: v.conf}, nil)
 		v.refusal(v.whole(), err, nil)
 	}
 }

@@ -2,7 +2,6 @@ package check
 
 import (
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -19,7 +18,6 @@ func isDotted(f Finding) bool { return strings.HasSuffix(f.Message, dottedNote) 
 
 var (
 	comparison = regexp.MustCompile(`(?:\$\{|\(|\band|\bor)\s*([A-Za-z_]\w*)\s+(?:gt|lt|ge|le|[<>]=?)\s+([A-Za-z_]\w*)\s*(?:\}|\)|\?|and\b|or\b)`)
-	entity     = regexp.MustCompile(`&(amp|lt|gt|quot|apos);`)
 	fixedHours = regexp.MustCompile(`^\$\{\s*coord:hours\((\d+)\)\s*\}$`)
 )
 
@@ -37,11 +35,6 @@ func (v *visit) expressionTraps(at func() diag.Position, text string, g *guess) 
 	}
 	if strings.Contains(text, `\p{In`) && strings.Contains(text, "replaceAll") {
 		v.report(Warning, "difference", at(), "Howdah's regular expressions lack Unicode blocks, such as `\\p{InGreek}`; use a script, such as `\\p{IsGreek}`")
-	}
-	for _, name := range slices.Concat(g.used, g.tested) {
-		if found := entity.FindString(v.conf[name]); found != "" {
-			v.report(Warning, "difference", at(), "the value of %s has `%s`, which Oozie would unescape and Howdah keeps; write the character itself", diag.Quote(name), found)
-		}
 	}
 }
 

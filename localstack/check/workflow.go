@@ -53,7 +53,7 @@ func (v *visit) workflow() {
 	if !v.configure(defaults) {
 		return
 	}
-	if _, err := app.Configure(v.conf, nil); diag.Code(err) == "E0808" {
+	if _, err := app.Configure(props.Traced{Values: v.conf}, nil); diag.Code(err) == "E0808" {
 		v.refusal(v.whole(), err, nil)
 	}
 	if v.conf.Bool(workflow.ForkCheckProperty, true) {

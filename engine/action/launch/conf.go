@@ -110,7 +110,7 @@ func (p *Plan) readJobXML(ctx context.Context, file string) (props.Map, error) {
 	}
 	layer := props.Map{}
 	for _, name := range written.Names() {
-		value, err := el.Evaluate(written[name], p.Env)
+		value, err := el.EvaluateXML(written[name], p.Env)
 		if err != nil {
 			// Oozie suspends the job for this, so that the file can be mended.
 			return nil, action.Faultf(action.Manual, "EL_EVAL_ERROR", "job-xml %s, property %s: %v", file, name, err)
