@@ -9,6 +9,7 @@ import (
 	"github.com/howdah/howdah/engine/coordinator"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/hpdl/diag"
+	"github.com/howdah/howdah/hpdl/props"
 )
 
 // The routes here are about some of a coordinator's actions.
@@ -93,10 +94,12 @@ func (c *call) rerunActions() error {
 func (c *call) update() error {
 	dryRun, dryRunErr := c.flag("dryrun", false)
 	showDiff, diffErr := c.flag("diff", true)
-	conf, err := c.conf()
+	changes, kept, err := c.properties()
 	if err = cmp.Or(c.needJob(job.Coordinator), dryRunErr, diffErr, err); err != nil {
 		return err
 	}
+	// An update replaces all the properties.
+	conf := props.Merge(kept, changes)
 	delete(conf, "user.name")
 	diff, err := c.Coordinators.Update(c.ctx, c.job.ID, c.user, conf, dryRun)
 	if err != nil {

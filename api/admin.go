@@ -13,7 +13,6 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/howdah/howdah/api/wire"
-	"github.com/howdah/howdah/engine/secret"
 	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/hpdl/props"
 )
@@ -57,7 +56,7 @@ func (c *call) configuration() error {
 	}
 	flat := props.Map{}
 	flatten(flat, "", &tree)
-	return c.json(new(secret.Masker).Props(flat.Defined()))
+	return c.json(flat.Defined())
 }
 
 func flatten(flat props.Map, name string, node *yaml.Node) {

@@ -68,7 +68,8 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	// Definitions and graphs hold users' text, which must not run in a browser that opens them.
 	w.Header().Set("Content-Security-Policy", "default-src 'none'; sandbox")
 	began := time.Now()
-	c := &call{server: s, ctx: r.Context(), w: w, r: r}
+	ctx, view := s.Families.View(r.Context())
+	c := &call{server: s, ctx: ctx, w: w, r: r, view: view}
 	err := c.serve()
 	if err != nil {
 		c.refuse(err)

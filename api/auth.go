@@ -151,9 +151,10 @@ func (c *call) authorize() error {
 			return err
 		}
 		c.job, c.action = header, action
+		c.view.About(id)
 	}
 	if c.route.right == jobUser {
-		if err := access.CheckJob(c.Settings, c.user, c.job); err != nil {
+		if err := c.view.CheckJob(c.user, c.job); err != nil {
 			return err
 		}
 	}
@@ -168,4 +169,4 @@ func (c *call) unnamed() error {
 }
 
 // mayRead reports whether the caller may see a job's configuration, and all that could quote it.
-func (c *call) mayRead(h *job.Header) bool { return access.MayUse(c.Settings, c.user, h) }
+func (c *call) mayRead(h *job.Header) bool { return c.view.CheckJob(c.user, h) == nil }

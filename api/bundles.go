@@ -46,7 +46,7 @@ func (s bundles) submit(c *call, conf props.Map, definition []byte, action strin
 	if doc == nil {
 		return "", problems.Err()
 	}
-	return maskDefinition(doc.Text)
+	return doc.Text, nil
 }
 
 func (s bundles) commands() map[string]command {
@@ -82,7 +82,7 @@ func (s bundles) log(c *call) ([]job.Line, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.Log(c.ctx, j)
+	return j.Log, nil
 }
 
 func (c *call) rerunBundle() error {

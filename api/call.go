@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/howdah/howdah/api/wire"
+	"github.com/howdah/howdah/engine/family"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/hpdl/diag"
 	"github.com/howdah/howdah/hpdl/props"
@@ -25,6 +26,8 @@ type call struct {
 	ctx context.Context
 	w   http.ResponseWriter
 	r   *http.Request
+	// view masks all that the call answers.
+	view *family.View
 
 	query   url.Values
 	zone    *time.Location
@@ -108,13 +111,23 @@ func (c *call) body() ([]byte, error) {
 	return data, nil
 }
 
-// conf reads the properties in the body. No body means none.
+// conf reads the properties in the body, without those that came back masked and so do not change.
 func (c *call) conf() (props.Map, error) {
+	changes, _, err := c.properties()
+	return changes, err
+}
+
+// properties reads those in the body; see family.View.Admit. No body means none.
+func (c *call) properties() (changes, kept props.Map, err error) {
 	data, err := c.body()
 	if err != nil || len(bytes.TrimSpace(data)) == 0 {
-		return props.Map{}, err
+		return props.Map{}, nil, err
 	}
-	return props.ParseXML("request body", data)
+	given, err := props.ParseXML("request body", data)
+	if err != nil {
+		return nil, nil, err
+	}
+	return c.view.Admit(given)
 }
 
 // time is t in the zone that the caller asked for.
@@ -123,13 +136,21 @@ func (c *call) time(t time.Time) wire.Time { return wire.Time{Time: t.In(c.zone)
 func (c *call) json(value any) error { return c.jsonWith(http.StatusOK, value) }
 
 func (c *call) jsonWith(status int, value any) error {
+	value, err := family.Mask(c.view, value)
+	if err != nil {
+		return err
+	}
+	return c.sendJSON(status, value)
+}
+
+func (c *call) sendJSON(status int, value any) error {
 	var data bytes.Buffer
 	encoder := json.NewEncoder(&data)
 	encoder.SetEscapeHTML(false)
 	if err := encoder.Encode(value); err != nil {
 		return err
 	}
-	c.write(status, "application/json;charset=UTF-8", data.Bytes())
+	c.send(status, "application/json;charset=UTF-8", data.Bytes())
 	return nil
 }
 
@@ -138,7 +159,18 @@ const (
 	xmlText   = "application/xml;charset=UTF-8"
 )
 
+// write answers with a text.
 func (c *call) write(status int, contentType string, data []byte) {
+	text, err := family.Mask(c.view, string(data))
+	if err != nil {
+		c.refuse(err)
+		return
+	}
+	c.send(status, contentType, []byte(text))
+}
+
+// send answers with what has been masked.
+func (c *call) send(status int, contentType string, data []byte) {
 	c.w.Header().Set("Content-Type", contentType)
 	c.w.Header().Set("Content-Length", strconv.Itoa(len(data)))
 	c.w.WriteHeader(status)

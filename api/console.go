@@ -33,6 +33,4 @@ func (g gate) CheckSystemMode(ctx context.Context, user, command string) error {
 	return (&call{server: g.server, ctx: ctx, zone: wire.GMT, user: user}).checkSystemMode(command)
 }
 
-func (gate) MaskDefinition(text string) (string, error) { return maskDefinition(text) }
-
 func (gate) Status(err error) int { return statusOf(err) }

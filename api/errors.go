@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/howdah/howdah/api/wire"
-	"github.com/howdah/howdah/engine/secret"
 	"github.com/howdah/howdah/hpdl/diag"
 )
 
@@ -65,8 +64,12 @@ func codeOf(err error) string {
 }
 
 func (c *call) refuse(err error) {
-	status, code := statusOf(err), codeOf(err)
-	message := new(secret.Masker).Text(err.Error())
+	// A refusal quotes the request. With the job's secrets, its masking would confirm a stranger's guess.
+	if c.job == nil || !c.mayRead(c.job) {
+		c.view.About("")
+	}
+	err = c.view.Error(err)
+	status, code, message := statusOf(err), codeOf(err), err.Error()
 	if status == http.StatusInternalServerError && c.ctx.Err() == nil {
 		c.Log.ErrorContext(c.ctx, "request failed", "operation", c.route.String(), "subject", c.id, "error", message)
 	}
@@ -76,7 +79,7 @@ func (c *call) refuse(err error) {
 
 	c.w.Header().Set(wire.ErrorCodeHeader, code)
 	c.w.Header().Set(wire.ErrorMessageHeader, headerSafe(message))
-	_ = c.jsonWith(status, wire.Error{Message: message, Status: status}) // It always encodes.
+	_ = c.sendJSON(status, wire.Error{Message: message, Status: status}) // It always encodes.
 }
 
 // headerSafe makes a message one short line of ASCII.

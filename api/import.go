@@ -50,6 +50,10 @@ func (c *call) importJob() error {
 		return err
 	}
 
+	if _, _, err := c.view.Admit(batch.Conf); err != nil {
+		return err
+	}
+
 	var answer any = struct{}{}
 	switch step := c.route.variant; {
 	case step == "check" && isBundle:

@@ -9,7 +9,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/howdah/howdah/api/wire"
-	"github.com/howdah/howdah/engine/access"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/store"
 )
@@ -26,13 +25,8 @@ const (
 	parallelCommands = 16
 )
 
-// anyJob reads the part that the records of all kinds share.
-type anyJob struct{ job.Header }
-
-func (*anyJob) Places() store.Places { return store.Places{} }
-
-func (c *call) headers(keys []store.Key) ([]*anyJob, error) {
-	return store.LoadAll[anyJob](c.ctx, c.Records, keys...)
+func (c *call) headers(keys []store.Key) ([]*job.Any, error) {
+	return store.LoadAll[job.Any](c.ctx, c.Records, keys...)
 }
 
 func (c *call) list() error {
@@ -109,7 +103,7 @@ func (c *call) findByExternalID() error {
 		return err
 	}
 	var out wire.Submitted
-	if i := slices.IndexFunc(jobs, func(j *anyJob) bool { return c.mayRead(&j.Header) }); i >= 0 {
+	if i := slices.IndexFunc(jobs, func(j *job.Any) bool { return c.mayRead(&j.Header) }); i >= 0 {
 		out.ID = jobs[i].ID
 	}
 	return c.json(out)
@@ -138,7 +132,7 @@ func (c *call) commandAll() error {
 		if !applies(c.route.variant, &j.Header) {
 			continue
 		}
-		if err := access.CheckJob(c.Settings, c.user, &j.Header); err != nil {
+		if err := c.view.CheckJob(c.user, &j.Header); err != nil {
 			return err
 		}
 		keys, out.IDs = append(keys, j.Key()), append(out.IDs, j.ID)

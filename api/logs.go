@@ -12,6 +12,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/howdah/howdah/engine/family"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/hpdl/calendar"
 	"github.com/howdah/howdah/hpdl/diag"
@@ -58,6 +59,12 @@ func (c *call) log() error {
 			for line := range strings.Lines(output.Text) {
 				entries = append(entries, "["+node+"] "+printable(strings.TrimRight(line, "\r\n")))
 			}
+		}
+	}
+	if filter.text != nil {
+		// A search of the clear text would spell a password out.
+		if entries, err = family.Mask(c.view, entries); err != nil {
+			return err
 		}
 	}
 	var out bytes.Buffer

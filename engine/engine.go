@@ -15,6 +15,7 @@ import (
 	"github.com/howdah/howdah/engine/bundle"
 	"github.com/howdah/howdah/engine/coordinator"
 	"github.com/howdah/howdah/engine/egress"
+	"github.com/howdah/howdah/engine/family"
 	"github.com/howdah/howdah/engine/filesystem"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/outbox"
@@ -61,6 +62,7 @@ type Engine struct {
 	Coordinators *coordinator.Service
 	Bundles      *bundle.Service
 	SLAs         *sla.Service
+	Families     *family.Service
 
 	purge *purge.Service
 	mode  atomic.Pointer[cachedMode]
@@ -104,6 +106,8 @@ func New(s *settings.Settings, ports Ports) *Engine {
 		Watch: e.SLAs.Watch,
 	})
 	e.Bundles = bundle.New(e.Platform, e.Coordinators)
+	e.Families = family.New(e.Platform, e.Workflows, e.Coordinators, e.Bundles)
+	e.Log = e.Families.Logger(e.Log)
 	e.purge = purge.New(e.Platform)
 	e.wakers = map[string]func(context.Context, store.Key) error{
 		string(job.Workflow):     e.Workflows.Wake,

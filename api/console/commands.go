@@ -69,8 +69,9 @@ func (f *frame) offered() (offered []command) {
 }
 
 type confirmView struct {
-	Command             command
-	Effect, CSRF, Error string
+	Command      command `secret:"-"`
+	Effect, CSRF string  `secret:"-"`
+	Error        string
 	// Applies is false if the job has moved on since the command was offered.
 	Applies bool
 	// For a rerun, one of these is set.

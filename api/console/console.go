@@ -16,9 +16,8 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/howdah/howdah/engine"
-	"github.com/howdah/howdah/engine/access"
+	"github.com/howdah/howdah/engine/family"
 	"github.com/howdah/howdah/engine/job"
-	"github.com/howdah/howdah/engine/secret"
 	"github.com/howdah/howdah/engine/workflow"
 	"github.com/howdah/howdah/hpdl/calendar"
 	"github.com/howdah/howdah/hpdl/diag"
@@ -43,8 +42,6 @@ type Gate interface {
 	TrustsNames() bool
 	// CheckSystemMode refuses a command that the system mode does not allow the user.
 	CheckSystemMode(ctx context.Context, user, command string) error
-	// MaskDefinition hides the passwords that a definition spells out.
-	MaskDefinition(text string) (string, error)
 	// Status is the HTTP status of an error.
 	Status(err error) int
 }
@@ -108,6 +105,10 @@ type visit struct {
 	r     *http.Request
 	query url.Values
 
+	// secrets masks all that the visit is shown. private says that the visitor may read the page's job.
+	secrets *family.View
+	private bool
+
 	session session
 	// user is "" before sign-in, and for an onlooker where names are trusted.
 	user string
@@ -117,7 +118,8 @@ type visit struct {
 func (c *console) handle(page func(*visit) error) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		r.Body = http.MaxBytesReader(w, r.Body, maxForm)
-		v := &visit{console: c, ctx: r.Context(), w: w, r: r, query: r.URL.Query(), zone: time.UTC}
+		ctx, secrets := c.Families.View(r.Context())
+		v := &visit{console: c, ctx: ctx, secrets: secrets, w: w, r: r, query: r.URL.Query(), zone: time.UTC}
 		if name := v.cookie("howdah_zone"); name != "" {
 			if zone, err := calendar.Zone(name); err == nil {
 				v.zone = zone
@@ -155,7 +157,7 @@ func (v *visit) number(name string, fallback int) (int, error) {
 	return n, nil
 }
 
-func (v *visit) mayUse(h *job.Header) bool { return access.MayUse(v.Settings, v.user, h) }
+func (v *visit) mayUse(h *job.Header) bool { return v.secrets.CheckJob(v.user, h) == nil }
 
 func (v *visit) redirect(to string) error {
 	http.Redirect(v.w, v.r, to, http.StatusSeeOther)
@@ -179,7 +181,7 @@ func (v *visit) explain(err error) (status int, message string) {
 	if own, ok := errors.AsType[refusal](err); ok {
 		return own.status, own.text
 	}
-	status, message = v.gate.Status(err), new(secret.Masker).Text(err.Error())
+	status, message = v.gate.Status(err), err.Error()
 	if code := diag.Code(err); code == "E0604" || code == "E0605" {
 		status = http.StatusNotFound
 	}
@@ -190,10 +192,14 @@ func (v *visit) explain(err error) (status int, message string) {
 }
 
 func (v *visit) fail(err error) {
+	// A refusal quotes the request. With the job's secrets, its masking would confirm a stranger's guess.
+	if !v.private {
+		v.secrets.About("")
+	}
 	status, message := v.explain(err)
 	title := cmp.Or(map[int]string{http.StatusNotFound: "Not found", http.StatusForbidden: "Not allowed"}[status], "That did not work")
 	if err := v.render(page{Title: title, status: status}, "error", struct{ Title, Message string }{title, message}); err != nil {
-		http.Error(v.w, message, status)
+		http.Error(v.w, title, status)
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/howdah/howdah/engine/coordinator"
 	"github.com/howdah/howdah/engine/job"
+	"github.com/howdah/howdah/engine/secret"
 	"github.com/howdah/howdah/hpdl/diag"
 	"github.com/howdah/howdah/hpdl/props"
 )
@@ -26,8 +27,9 @@ type frame struct {
 	// ID is the job's, or for a coordinator's run the action's. Title and Status go with it.
 	ID, Title, Status string
 	Kind              string
-	Trail, Tabs       []link
-	Commands          []command
+	Trail             []link
+	Tabs              []link    `secret:"-"`
+	Commands          []command `secret:"-"`
 	Facts             []fact
 	Why               string
 	SLAs              []slaRow
@@ -68,6 +70,8 @@ func (v *visit) frame() (*frame, error) {
 		ID: id, Title: h.Name, Status: string(h.Status), Kind: string(h.Kind()), Private: v.mayUse(h),
 		header: h, part: part, view: v.r.PathValue("view"), live: !h.Finished(),
 	}
+	v.secrets.About(id)
+	v.private = f.Private
 	parent := h.Parent
 	if part != "" && h.Kind() != job.Workflow {
 		if f.run, err = v.Coordinators.Action(v.ctx, id+"@"+part); err != nil {
@@ -172,7 +176,7 @@ func (v *visit) addOwner(f *frame) {
 	f.add("ACL", h.Group)
 }
 
-// texts reads what all kinds of job have, with passwords masked but for the definition's.
+// texts reads what all kinds of job have.
 type texts struct {
 	log        func() ([]job.Line, error)
 	conf       func() (props.Map, error)
@@ -196,13 +200,10 @@ func (v *visit) showText(f *frame, source texts) error {
 		return v.show(f, "configuration", conf)
 	}
 	text, err := source.definition()
-	if err == nil {
-		text, err = v.gate.MaskDefinition(text)
-	}
 	if err != nil {
 		return err
 	}
-	shown := strings.TrimRight(strings.ToValidUTF8(text[:min(len(text), maxShownText)], ""), "\r\n")
+	shown := strings.TrimRight(secret.Head(text, maxShownText), "\r\n")
 	var numbers strings.Builder
 	for line := range strings.Count(shown, "\n") + 1 {
 		numbers.WriteString(strconv.Itoa(line+1) + "\n")

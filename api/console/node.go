@@ -3,7 +3,6 @@ package console
 import (
 	"context"
 	"fmt"
-	"io"
 	"regexp"
 	"slices"
 	"strconv"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/howdah/howdah/engine/action/launch"
 	"github.com/howdah/howdah/engine/job"
+	"github.com/howdah/howdah/engine/secret"
 	"github.com/howdah/howdah/engine/workflow"
 	"github.com/howdah/howdah/hpdl/props"
 	"github.com/howdah/howdah/hpdl/xmldoc"
@@ -193,9 +193,7 @@ var streamHeading = regexp.MustCompile(`(?m)^--- (std(?:out|err)[^\n]*) ---\n`)
 func streams(output string) (all []stream) {
 	name := "output"
 	add := func(text string) {
-		if len(text) > shownOutput {
-			text = "…" + strings.ToValidUTF8(text[len(text)-shownOutput:], "")
-		}
+		text = secret.Tail(text, shownOutput)
 		if text = strings.TrimRight(text, "\n"); text != "" {
 			all = slices.Insert(all, 0, stream{name, text})
 		}
@@ -218,7 +216,5 @@ func (p *workflowPage) serveOutput() error {
 	if err != nil {
 		return err
 	}
-	p.w.Header().Set("Content-Type", "text/plain; charset=utf-8")
-	_, _ = io.WriteString(p.w, printable(output)) // The browser has gone, if this fails.
-	return nil
+	return p.renderText(printable(output))
 }

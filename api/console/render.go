@@ -7,6 +7,7 @@ import (
 	"embed"
 	"encoding/hex"
 	"html/template"
+	"io"
 	"io/fs"
 	"net/http"
 	"net/url"
@@ -19,6 +20,7 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/howdah/howdah/engine/access"
+	"github.com/howdah/howdah/engine/family"
 )
 
 //go:embed pages static
@@ -72,7 +74,7 @@ const (
 type page struct {
 	Title string
 	// Section is the navigation's current entry.
-	Section string
+	Section string `secret:"-"`
 	// Refresh is 0 for a page that will not change by itself.
 	Refresh int
 	// Bare leaves the navigation out.
@@ -80,7 +82,7 @@ type page struct {
 	status int
 
 	// The rest is filled in by render.
-	User, CSRF, SignIn, Theme, Zone string
+	User, CSRF, SignIn, Theme, Zone string `secret:"-"`
 	Mode                            *access.Mode
 }
 
@@ -98,6 +100,13 @@ func (v *visit) render(p page, name string, view any) error {
 			p.Mode = mode
 		}
 	}
+	p, err := family.Mask(v.secrets, p)
+	if err != nil {
+		return err
+	}
+	if view, err = family.Mask(v.secrets, view); err != nil {
+		return err
+	}
 	var out bytes.Buffer
 	set := templates(v.zone)
 	if err := cmp.Or(set.ExecuteTemplate(&out, "top", p), set.ExecuteTemplate(&out, name, view), set.ExecuteTemplate(&out, "bottom", p)); err != nil {
@@ -109,10 +118,23 @@ func (v *visit) render(p page, name string, view any) error {
 	return nil
 }
 
+// renderText answers with plain text.
+func (v *visit) renderText(text string) error {
+	text, err := family.Mask(v.secrets, text)
+	if err != nil {
+		return err
+	}
+	v.w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+	_, _ = io.WriteString(v.w, text) // The browser has gone, if this fails.
+	return nil
+}
+
 // link is a place to go, which may be where the visitor is.
 type link struct {
-	Text, URL string
-	Current   bool
+	Text string
+	// URL is made of ids and of the request's own parameters.
+	URL     string `secret:"-"`
+	Current bool
 }
 
 // jobURL is the page of a job or an action, or one of its views.
@@ -144,4 +166,6 @@ func (v *visit) choices(name string, pairs ...string) (links []link) {
 }
 
 // pager leads to the neighbouring pages of a list that is read newest first. Each URL may be empty.
-type pager struct{ Newest, Newer, Older string }
+type pager struct {
+	Newest, Newer, Older string `secret:"-"`
+}

@@ -42,7 +42,9 @@ type workflowRerun struct {
 	Failed []string
 	Kept   int
 	// Parent is set for a sub-workflow.
-	Parent, Properties string
+	Parent string
+	// Properties is what the visitor typed. Masked, a new password would come back as "unchanged".
+	Properties string `secret:"-"`
 }
 
 type runsRerun struct {
@@ -172,6 +174,9 @@ func (v *visit) rerun(f *frame) error {
 func (v *visit) rerunWorkflow(f *frame, mode string) error {
 	conf, err := props.ParseProperties("properties", []byte(v.r.PostFormValue("properties")))
 	if err != nil {
+		return err
+	}
+	if conf, _, err = v.secrets.Admit(conf); err != nil {
 		return err
 	}
 	review, err := v.Workflows.Review(v.ctx, f.ID, -1)

@@ -21,9 +21,9 @@ type Workflow struct {
 	Started    Time             `json:"startTime"`
 	Modified   Time             `json:"lastModTime"`
 	Ended      Time             `json:"endTime"`
-	ConsoleURL Text             `json:"consoleUrl"`
+	ConsoleURL Text             `json:"consoleUrl" secret:"-"`
 	Conf       Text             `json:"conf"`
-	Summary    string           `json:"toString"`
+	Summary    string           `json:"toString" secret:"-"`
 	Actions    []WorkflowAction `json:"actions"`
 	// ExecutionURL is Howdah's own: the run's page in the Step Functions console.
 	ExecutionURL string `json:"executionUrl,omitempty"`
@@ -32,7 +32,7 @@ type Workflow struct {
 // WorkflowAction is a node that a workflow has reached.
 type WorkflowAction struct {
 	ID                string  `json:"id"`
-	Name              string  `json:"name"`
+	Name              string  `json:"name" secret:"-"`
 	Type              string  `json:"type"`
 	Status            string  `json:"status"`
 	Transition        Text    `json:"transition"`
@@ -53,7 +53,7 @@ type WorkflowAction struct {
 	Conf              *string `json:"conf"`
 	Data              Text    `json:"data"`
 	Stats             Text    `json:"stats"`
-	Summary           string  `json:"toString"`
+	Summary           string  `json:"toString" secret:"-"`
 }
 
 // Retry is one attempt of an action. All its members are strings.
@@ -80,11 +80,11 @@ type Coordinator struct {
 	Bundle           Text   `json:"bundleId"`
 	ExternalID       Text   `json:"coordExternalId"`
 	Frequency        string `json:"frequency"`
-	TimeUnit         string `json:"timeUnit"`
+	TimeUnit         string `json:"timeUnit" secret:"-"`
 	TimeZone         string `json:"timeZone"`
 	Concurrency      int    `json:"concurrency"`
 	Throttle         int    `json:"mat_throttling"`
-	Execution        string `json:"executionPolicy"`
+	Execution        string `json:"executionPolicy" secret:"-"`
 	Timeout          int    `json:"timeOut"`
 	Created          Time   `json:"createdTime"`
 	Start            Time   `json:"startTime"`
@@ -94,7 +94,7 @@ type Coordinator struct {
 	NextMaterialized Time   `json:"nextMaterializedTime"`
 	ConsoleURL       Text   `json:"consoleUrl"`
 	Conf             Text   `json:"conf"`
-	Summary          string `json:"toString"`
+	Summary          string `json:"toString" secret:"-"`
 	// Total counts the actions that match the request's filter.
 	Total   int                 `json:"total"`
 	Actions []CoordinatorAction `json:"actions"`
@@ -121,7 +121,7 @@ type CoordinatorAction struct {
 	ConsoleURL  Text   `json:"consoleUrl"`
 	CreatedConf Text   `json:"createdConf"`
 	RunConf     Text   `json:"runConf"`
-	Summary     string `json:"toString"`
+	Summary     string `json:"toString" secret:"-"`
 }
 
 // Actions lists the actions that a command changed.
@@ -168,7 +168,7 @@ type Bundle struct {
 	Status  string `json:"status"`
 	Owner
 	ExternalID   Text          `json:"bundleExternalId"`
-	TimeUnit     string        `json:"timeUnit"`
+	TimeUnit     string        `json:"timeUnit" secret:"-"`
 	Timeout      int           `json:"timeOut"`
 	Created      Time          `json:"createdTime"`
 	Kickoff      Time          `json:"kickoffTime"`
@@ -177,7 +177,7 @@ type Bundle struct {
 	Pause        Time          `json:"pauseTime"`
 	ConsoleURL   Text          `json:"consoleUrl"`
 	Conf         Text          `json:"conf"`
-	Summary      string        `json:"toString"`
+	Summary      string        `json:"toString" secret:"-"`
 	Coordinators []Coordinator `json:"bundleCoordJobs"`
 }
 

@@ -9,7 +9,9 @@ import (
 	"github.com/howdah/howdah/api/cli"
 	"github.com/howdah/howdah/engine"
 	"github.com/howdah/howdah/engine/coordinator"
+	"github.com/howdah/howdah/engine/family"
 	"github.com/howdah/howdah/engine/job"
+	"github.com/howdah/howdah/engine/secret"
 	"github.com/howdah/howdah/hpdl/calendar"
 	"github.com/howdah/howdah/hpdl/props"
 )
@@ -40,7 +42,13 @@ func plan(ctx context.Context, c *cli.Call) error {
 		if kind != job.Coordinator {
 			return fmt.Errorf("%s is a %s, and only a coordinator has a plan; name its coordinator.xml", c.Args[0], kind)
 		}
+		ctx, view := e.Families.View(ctx)
+		secret.Note(ctx, conf)
 		p, err := e.Coordinators.Plan(ctx, coordinator.Submission{User: c.User(), Conf: conf}, from, limit)
+		if err != nil {
+			return view.Error(err)
+		}
+		p, err = family.Mask(view, p)
 		switch {
 		case err != nil:
 			return err

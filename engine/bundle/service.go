@@ -9,7 +9,6 @@ import (
 	"github.com/howdah/howdah/engine/coordinator"
 	"github.com/howdah/howdah/engine/filesystem"
 	"github.com/howdah/howdah/engine/job"
-	"github.com/howdah/howdah/engine/secret"
 	"github.com/howdah/howdah/engine/store"
 	hpdl "github.com/howdah/howdah/hpdl/bundle"
 	"github.com/howdah/howdah/hpdl/diag"
@@ -147,13 +146,13 @@ func (s *Service) Coordinators(ctx context.Context, j *Job) ([]*coordinator.Job,
 	return s.coordinators.Jobs(ctx, keys)
 }
 
-// Conf returns a job's properties, with passwords masked.
+// Conf returns a job's properties.
 func (s *Service) Conf(ctx context.Context, j *Job) (props.Map, error) {
 	source, err := s.source(ctx, j)
 	if err != nil {
 		return nil, err
 	}
-	return new(secret.Masker).Props(source.Conf), nil
+	return source.Conf, nil
 }
 
 // Definition returns a job's bundle.xml.
@@ -163,25 +162,6 @@ func (s *Service) Definition(ctx context.Context, j *Job) (string, error) {
 		return "", err
 	}
 	return source.Definition, nil
-}
-
-// Log returns what the engine has logged of a job, with passwords masked.
-func (s *Service) Log(ctx context.Context, j *Job) ([]job.Line, error) {
-	source, err := s.source(ctx, j)
-	if err != nil {
-		return nil, err
-	}
-	var masker secret.Masker
-	masker.Props(source.Conf)
-	for _, member := range source.Coordinators {
-		masker.Props(member.Conf)
-	}
-	lines := make([]job.Line, len(j.Log))
-	for i, line := range j.Log {
-		line.Text = masker.Text(line.Text)
-		lines[i] = line
-	}
-	return lines, nil
 }
 
 func (s *Service) source(ctx context.Context, j *Job) (*source, error) {

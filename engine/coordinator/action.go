@@ -79,6 +79,8 @@ type Action struct {
 	// RerunAt is when the latest rerun was asked for, and Conf what it overrides.
 	RerunAt time.Time `json:"rerunAt,omitzero"`
 	Conf    props.Map `json:"conf,omitempty"`
+	// FormerSecrets are the passwords in what earlier reruns overrode, which the log may still quote.
+	FormerSecrets []string `json:"formerSecrets,omitempty"`
 	// Clearing holds a rerun back until the last run has left nothing running, and Delete is deleted.
 	Clearing bool     `json:"clearing,omitempty"`
 	Delete   []string `json:"delete,omitempty"`

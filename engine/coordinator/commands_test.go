@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/howdah/howdah/engine/coordinator"
+	"github.com/howdah/howdah/engine/family"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/hpdl/props"
 )
@@ -282,14 +283,15 @@ func TestPlanAndDryRunStoreNothing(t *testing.T) {
 	scenario(t, func(w *world) {
 		submission := w.hourly(-5, 9, needsInput)
 		w.edit("<configuration>", "<configuration><property><name>in</name><value>${coord:dataIn('i')}</value></property><property><name>password</name><value>hunter22</value></property>")
-		plan := must(w.Plan(w.ctx, submission, w.hour(1), 2))
+		ctx, view := w.rt.Families.View(w.ctx)
+		plan := must(family.Mask(view, must(w.Plan(ctx, submission, w.hour(1), 2))))
 		first := plan.Actions[0]
 		got := fmt.Sprint(plan.Earlier, len(plan.Actions), plan.More, first.Number, first.Local.Format(" 15:04 MST "), first.Inputs[0].URIs, first.Properties["in"])
 		if want := fmt.Sprint("6 2 true 7 10:00 JST [", w.uri("in/01"), "]", w.uri("in/01")); got != want || first.Properties["password"] == "hunter22" {
 			w.t.Errorf("the plan is %s, want %s", got, want)
 		}
 		w.write("in/19/_SUCCESS", "")
-		text := must(w.DryRun(w.ctx, submission))
+		text := must(family.Mask(view, must(w.DryRun(ctx, submission))))
 		if strings.Count(text, "action for new instance") != 1 || !strings.Contains(text, "<value>"+w.uri("in/19")+"<") || strings.Contains(text, "hunter22") {
 			w.t.Errorf("the dry run is\n%s", text)
 		}

@@ -49,7 +49,8 @@ type Job struct {
 	Pause     time.Time      `json:"pause,omitzero"`
 	Controls  hpdl.Controls  `json:"controls"`
 	// Revision counts the updates.
-	Revision int `json:"revision,omitempty"`
+	Revision   int        `json:"revision,omitempty"`
+	ACLChanges ACLChanges `json:"aclChanges,omitzero"`
 
 	// Last is the number of the newest action, and so how many there are.
 	Last int `json:"last"`

@@ -5,7 +5,6 @@ import (
 	"iter"
 	"time"
 
-	"github.com/howdah/howdah/engine/secret"
 	"github.com/howdah/howdah/engine/store"
 	hpdl "github.com/howdah/howdah/hpdl/coordinator"
 )
@@ -61,7 +60,7 @@ func (s *Service) Coming(ctx context.Context, j *Job, limit int) (times []time.T
 // Series is a dataset that a job reads or writes.
 type Series struct {
 	Dataset string
-	// Template is its URI template, with passwords masked.
+	// Template is its URI template.
 	Template string
 }
 
@@ -71,12 +70,10 @@ func (s *Service) Datasets(ctx context.Context, j *Job) (inputs, outputs []Serie
 	if err != nil {
 		return nil, nil, err
 	}
-	var masker secret.Masker
-	masker.Props(app.Conf)
 	series := func(events []hpdl.Event) (all []Series) {
 		seen := map[Series]bool{}
 		for _, event := range events {
-			if one := (Series{event.Dataset.Name, masker.Text(event.Dataset.Template.Text)}); !seen[one] {
+			if one := (Series{event.Dataset.Name, event.Dataset.Template.Text}); !seen[one] {
 				seen[one], all = true, append(all, one)
 			}
 		}

@@ -9,7 +9,6 @@ import (
 	"github.com/howdah/howdah/engine/secret"
 	hpdl "github.com/howdah/howdah/hpdl/coordinator"
 	"github.com/howdah/howdah/hpdl/props"
-	"github.com/howdah/howdah/hpdl/xmldoc"
 )
 
 // Plan is what a coordinator would do.
@@ -36,7 +35,7 @@ type PlannedAction struct {
 	Local   time.Time     `json:"localTime"`
 	Inputs  []PlannedData `json:"inputs"`
 	Outputs []PlannedData `json:"outputs"`
-	// Properties is the action's own configuration, with passwords masked.
+	// Properties is the action's own configuration.
 	Properties props.Map `json:"properties"`
 }
 
@@ -66,8 +65,7 @@ func (s *Service) Plan(ctx context.Context, submission Submission, from time.Tim
 			j.Last++
 		}
 	}
-	var masker secret.Masker
-	masker.Props(app.Conf)
+	secret.Note(ctx, app.Conf)
 	for plan.Earlier = j.Last; !j.exhausted() && len(plan.Actions) < limit && ctx.Err() == nil; {
 		spec, err := draft.imagine()
 		if err != nil {
@@ -79,7 +77,7 @@ func (s *Service) Plan(ctx context.Context, submission Submission, from time.Tim
 		}
 		plan.Actions = append(plan.Actions, PlannedAction{
 			Number: spec.Number, Nominal: spec.Nominal, Local: spec.Nominal.In(app.Location()),
-			Inputs: planned(spec.Inputs), Outputs: planned(spec.Outputs), Properties: masker.Props(properties),
+			Inputs: planned(spec.Inputs), Outputs: planned(spec.Outputs), Properties: properties,
 		})
 	}
 	plan.More = !j.exhausted()
@@ -116,10 +114,9 @@ func (s *Service) DryRun(ctx context.Context, submission Submission) (string, er
 		return "", err
 	}
 	j, app, files := draft.Job, draft.definition.App, s.p.Files.As(submission.User)
-	var masker secret.Masker
-	masker.Props(app.Conf)
+	secret.Note(ctx, app.Conf)
 	var out strings.Builder
-	out.WriteString(maskXML(&masker, app.XML()) + "\n***actions for instance***")
+	out.WriteString(app.XML() + "\n***actions for instance***")
 	for !j.exhausted() && (j.Last == 0 || j.Last < j.Controls.Throttle && j.Next.Sub(j.Start) < time.Hour) {
 		spec, err := draft.imagine()
 		if err != nil {
@@ -132,17 +129,7 @@ func (s *Service) DryRun(ctx context.Context, submission Submission) (string, er
 		if err != nil {
 			return "", err
 		}
-		out.WriteString("action for new instance" + maskXML(&masker, text))
+		out.WriteString("action for new instance" + text)
 	}
 	return out.String(), nil
-}
-
-// maskXML hides the passwords in a coordinator that hpdl wrote.
-func maskXML(masker *secret.Masker, text string) string {
-	if doc, _ := xmldoc.Parse("", []byte(text)); doc != nil {
-		root := xmldoc.Copy(doc.Root)
-		masker.Element(root)
-		text = xmldoc.String(root)
-	}
-	return masker.Text(text)
 }

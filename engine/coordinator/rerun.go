@@ -3,11 +3,9 @@ package coordinator
 import (
 	"context"
 	"maps"
-	"strings"
 	"time"
 
 	"github.com/howdah/howdah/engine/job"
-	"github.com/howdah/howdah/engine/secret"
 	"github.com/howdah/howdah/hpdl/diag"
 	"github.com/howdah/howdah/hpdl/props"
 )
@@ -28,8 +26,8 @@ type Rerun struct {
 // Rerun runs actions again, and returns them. It refuses a scope with any that is unfinished.
 func (s *Service) Rerun(ctx context.Context, id, user string, request Rerun) ([]*Action, error) {
 	request.Conf = request.Conf.Defined()
-	maps.DeleteFunc(request.Conf, func(name, value string) bool {
-		return strings.Contains(value, secret.Mask) || name == "user.name" || name == "mapreduce.job.user.name"
+	maps.DeleteFunc(request.Conf, func(name, _ string) bool {
+		return name == "user.name" || name == "mapreduce.job.user.name"
 	})
 	chosen, err := s.choose(ctx, id, request.Scope, "E1018", "Cannot rerun", (*Action).Finished)
 	if err != nil {
@@ -76,7 +74,7 @@ func (t *turn) rerun(a *entry, request Rerun) error {
 		a.Workflow = ""
 	}
 	if len(request.Conf) > 0 {
-		a.Conf = request.Conf
+		a.override(request.Conf)
 	}
 	a.RerunAt, a.Started, a.ErrorCode, a.ErrorMessage = t.now, time.Time{}, "", ""
 	a.Errand++ // A report from before this rerun says nothing of its clean-up.

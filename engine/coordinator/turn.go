@@ -10,6 +10,7 @@ import (
 
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/outbox"
+	"github.com/howdah/howdah/engine/secret"
 	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/engine/workflow"
 	hpdl "github.com/howdah/howdah/hpdl/coordinator"
@@ -158,8 +159,7 @@ func (t *turn) fail(a *entry, err error) {
 }
 
 func (t *turn) note(a *entry, code string, err error) {
-	const longest = 2000
-	message := strings.ToValidUTF8(err.Error()[:min(len(err.Error()), longest)], "")
+	message := secret.Head(err.Error(), 2000)
 	a.ErrorCode, a.ErrorMessage = code, message
 	a.Log.Errorf(t.now, "%s", message)
 }

@@ -3,7 +3,6 @@ package coordinator
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/pmezard/go-difflib/difflib"
 
@@ -41,6 +40,10 @@ func (s *Service) Update(ctx context.Context, id, user string, conf props.Map, d
 			j.give(orderLook, j.Waiting.plus(j.Ready))
 		}
 		j.Controls, j.AppPath = d.App.Controls, d.App.Conf[job.Coordinator.PathProperty()]
+		// A job that was imported may have an ACL that its properties do not state.
+		if acl := job.ACL(d.App.Conf); acl != job.ACL(old.Conf) {
+			j.setACL(acl)
+		}
 		d.Job, d.Revision = j.ID, j.Revision
 		t.others = append(t.others, store.Save(d))
 		return nil
@@ -48,20 +51,13 @@ func (s *Service) Update(ctx context.Context, id, user string, conf props.Map, d
 	return diff, err
 }
 
-// replacement keeps the path and the bundle, and any value that a client has
-// read masked and sent back.
+// replacement keeps the path and the bundle.
 func replacement(old, given props.Map) props.Map {
 	if len(given) == 0 {
 		return old
 	}
 	path := job.Coordinator.PathProperty()
-	conf := props.Merge(props.Map{path: old[path]}, given.Defined(), props.Map{"oozie.bundle.id": old["oozie.bundle.id"]})
-	for name, value := range conf {
-		if strings.Contains(value, secret.Mask) {
-			conf[name] = old[name]
-		}
-	}
-	return conf
+	return props.Merge(props.Map{path: old[path]}, given.Defined(), props.Map{"oozie.bundle.id": old["oozie.bundle.id"]})
 }
 
 // sameSchedule refuses what would move nominal times. The end may be the one that a change has set.
@@ -91,6 +87,7 @@ func sameSchedule(j *Job, old, app *hpdl.App) error {
 	return nil
 }
 
+// differences masks before it compares, since a diff parts a password from the name that it is known by.
 func differences(old, app *hpdl.App, confGiven bool) string {
 	var masker secret.Masker
 	oldConf, newConf := masker.Props(old.Conf), masker.Props(app.Conf)
@@ -99,7 +96,7 @@ func differences(old, app *hpdl.App, confGiven bool) string {
 		conf = unified(oldConf.XML(), newConf.XML())
 	}
 	const rule = "******************************************\n"
-	return fmt.Sprint("**********Job definition changes**********\n", unified(maskXML(&masker, old.XML()), maskXML(&masker, app.XML())), rule,
+	return fmt.Sprint("**********Job definition changes**********\n", unified(masker.Text(old.XML()), masker.Text(app.XML())), rule,
 		"**********Job conf changes****************\n", conf, rule)
 }
 

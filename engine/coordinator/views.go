@@ -2,10 +2,10 @@ package coordinator
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/howdah/howdah/engine/job"
-	"github.com/howdah/howdah/engine/secret"
 	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/engine/workflow"
 	hpdl "github.com/howdah/howdah/hpdl/coordinator"
@@ -26,13 +26,13 @@ func (s *Service) Jobs(ctx context.Context, keys []store.Key) ([]*Job, error) {
 	return store.LoadAll[Job](ctx, s.p.Records, keys...)
 }
 
-// Conf returns a job's properties, with passwords masked.
+// Conf returns a job's properties.
 func (s *Service) Conf(ctx context.Context, j *Job) (props.Map, error) {
 	app, err := s.app(ctx, j.ID, j.Revision)
 	if err != nil {
 		return nil, err
 	}
-	return new(secret.Masker).Props(app.Conf), nil
+	return maps.Clone(app.Conf), nil
 }
 
 // Definition returns a job's coordinator.xml as it was last read.
@@ -44,7 +44,7 @@ func (s *Service) Definition(ctx context.Context, j *Job) (string, error) {
 	return d.Text, nil
 }
 
-// ActionInfo is an action as users see it, with its passwords masked.
+// ActionInfo is an action with what it lacks.
 type ActionInfo struct {
 	*Action
 	// Missing is what it waits for, or still waited for when it ended.
@@ -85,28 +85,8 @@ func (s *Service) Describe(ctx context.Context, actions ...*Action) ([]*ActionIn
 				return nil, err
 			}
 		}
-		if a.ErrorMessage != "" || a.Conf != nil {
-			masker, err := s.masker(ctx, a.Job, a.Revision)
-			if err != nil {
-				return nil, err
-			}
-			a.Conf = masker.Props(a.Conf)
-			a.ErrorMessage = masker.Text(a.ErrorMessage)
-		}
 	}
 	return infos, nil
-}
-
-func (s *Service) masker(ctx context.Context, id string, revisions ...int) (*secret.Masker, error) {
-	masker := &secret.Masker{}
-	for _, revision := range revisions {
-		app, err := s.app(ctx, id, revision)
-		if err != nil {
-			return nil, err
-		}
-		masker.Props(app.Conf)
-	}
-	return masker, nil
 }
 
 // Missing returns those of the actions in a scope that lack inputs.
@@ -140,8 +120,8 @@ func (s *Service) Runs(ctx context.Context, id string, scope Scope) ([]*workflow
 	return s.workflows.Jobs(ctx, keys)
 }
 
-// Log returns what the engine has logged of the actions in a scope, oldest first, with
-// passwords masked. The zero Scope gives the job's own lines and its newest actions'.
+// Log returns what the engine has logged of the actions in a scope, oldest first.
+// The zero Scope gives the job's own lines and its newest actions'.
 func (s *Service) Log(ctx context.Context, id string, scope Scope) ([]job.Line, error) {
 	j, err := s.Job(ctx, id)
 	if err != nil {
@@ -158,24 +138,12 @@ func (s *Service) Log(ctx context.Context, id string, scope Scope) ([]job.Line, 
 	if err != nil {
 		return nil, err
 	}
-	revisions := make([]int, j.Revision+1)
-	for i := range revisions {
-		revisions[i] = i
-	}
-	masker, err := s.masker(ctx, id, revisions...)
-	if err != nil {
-		return nil, err
-	}
 	for _, a := range actions {
-		masker.Props(a.Conf)
 		for _, line := range a.Log {
 			line.Action = a.ID()
 			lines = append(lines, line)
 		}
 	}
 	slices.SortStableFunc(lines, func(a, b job.Line) int { return a.Time.Compare(b.Time) })
-	for i := range lines {
-		lines[i].Text = masker.Text(lines[i].Text)
-	}
 	return lines, nil
 }

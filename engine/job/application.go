@@ -9,6 +9,7 @@ import (
 	"io/fs"
 
 	"github.com/howdah/howdah/engine/filesystem"
+	"github.com/howdah/howdah/engine/secret"
 	"github.com/howdah/howdah/hpdl/diag"
 	"github.com/howdah/howdah/hpdl/props"
 	"github.com/howdah/howdah/hpdl/xmldoc"
@@ -61,6 +62,9 @@ func ReadApplication(ctx context.Context, files filesystem.Files, kind Kind, con
 	if errors.Is(err, fs.ErrNotExist) {
 		return Application{}, diag.Errorf("E0505", "App definition [%s] does not exist", app.File)
 	}
+	if name := secret.MaskedIn(string(app.Data)); name != "" {
+		return Application{}, diag.Errorf("E0303", "%s has %s in [%s], where a password was masked: give its real value", app.File, secret.Mask, name)
+	}
 	return app, err
 }
 
@@ -94,6 +98,7 @@ func ReadDefaults(ctx context.Context, files filesystem.Files, uris ...string) (
 		if err != nil {
 			return nil, err
 		}
+		secret.Note(ctx, layer)
 		defaults = props.Merge(layer, defaults)
 	}
 	return defaults, nil

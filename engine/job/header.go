@@ -28,10 +28,12 @@ const (
 // Header is the part of a job's own record that all kinds share.
 type Header struct {
 	store.Meta
-	ID      string `json:"id"`
-	Name    string `json:"name"`
-	AppPath string `json:"appPath"`
-	User    string `json:"user"`
+	ID   string `json:"id"`
+	Name string `json:"name"`
+	// LiteralName says that no property went into the name, so that a listing need not look for passwords in it.
+	LiteralName bool   `json:"literalName,omitempty"`
+	AppPath     string `json:"appPath"`
+	User        string `json:"user"`
 	// Group is the job's ACL: users and groups, with commas between.
 	Group  string `json:"group,omitempty"`
 	Status Status `json:"status"`
@@ -117,7 +119,12 @@ func KeyText(text string) string {
 }
 
 // Any is a job's own record, of any kind, read only for its Header. It must not be saved.
-type Any struct{ Header }
+type Any struct {
+	Header
+	// Run is a workflow's, and Revision a coordinator's.
+	Run      int `json:"run"`
+	Revision int `json:"revision"`
+}
 
 // Places implements store.Record.
 func (*Any) Places() store.Places { return store.Places{} }

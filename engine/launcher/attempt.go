@@ -61,7 +61,7 @@ func attempt(ctx context.Context, spec *Spec) (*Result, error) {
 	if ctx.Err() != nil {
 		return nil, fmt.Errorf("stopped: %w", context.Cause(ctx))
 	}
-	result.Format, result.ErrorMessage = Format, out.mask.Replace(result.ErrorMessage)
+	result.Format, result.ErrorMessage = Format, out.mask(result.ErrorMessage)
 	data, err := json.Marshal(result)
 	if err != nil {
 		return nil, err

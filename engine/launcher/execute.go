@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/howdah/howdah/engine/filesystem"
+	"github.com/howdah/howdah/engine/secret"
 	"github.com/howdah/howdah/hpdl/props"
 )
 
@@ -181,8 +182,8 @@ func failure(command Command, status syscall.WaitStatus, out *output) *Result {
 	report, _ := props.ParseProperties(command.ErrorFile, []byte(text))
 
 	message := fmt.Sprintf("%s failed with exit code %d%s", filepath.Base(command.Program), exit, how)
-	if reason := out.mask.Replace(report["error.reason"]); reason != "" {
-		message += ": " + strings.ToValidUTF8(reason[:min(len(reason), maxExcerpt)], "")
+	if reason := out.mask(report["error.reason"]); reason != "" {
+		message += ": " + secret.Head(reason, maxExcerpt)
 	}
 	if end := Excerpt(out.stderr.tail); end != "" {
 		message += "; stderr ends:\n" + end

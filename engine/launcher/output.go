@@ -26,7 +26,6 @@ const (
 // output is the command's stdout and stderr on their way to the launcher's own.
 type output struct {
 	stdout, stderr *stream
-	mask           *strings.Replacer
 	secrets        []string // the longest first
 	longestSecret  int
 	children       *Children
@@ -50,17 +49,17 @@ func newOutput(spec *Spec) (*output, error) {
 	// Output is masked line by line, and the longest secret first.
 	secrets := strings.FieldsFunc(strings.Join(append(inheritedSecrets(), spec.Command.Secrets...), "\n"), func(r rune) bool { return r == '\n' || r == '\r' })
 	slices.SortFunc(secrets, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
-	var pairs []string
 	for _, value := range secrets {
-		pairs = append(pairs, value, secret.Mask)
 		out.longestSecret = max(out.longestSecret, len(value))
 	}
-	out.secrets, out.mask = secrets, strings.NewReplacer(pairs...)
+	out.secrets = secrets
 	local := spec.Cluster == nil
 	out.stdout = &stream{output: out, file: os.Stdout, bounded: local, capture: spec.Command.CaptureStdout}
 	out.stderr = &stream{output: out, file: os.Stderr, bounded: local}
 	return out, err
 }
+
+func (o *output) mask(text string) string { return secret.Replace(text, o.secrets) }
 
 func (o *output) log() []byte { return FormatLog(o.stdout.tail, o.stderr.tail) }
 
@@ -70,7 +69,8 @@ func FormatLog(stdout, stderr []byte) (log []byte) {
 	for i, text := range [][]byte{stdout, stderr} {
 		name := []string{"stdout", "stderr"}[i]
 		if len(text) >= MaxLog {
-			text, name = text[len(text)-MaxLog:], fmt.Sprintf("%s, the last %d KB", name, MaxLog>>10)
+			text = append([]byte(secret.Cut), text[len(text)-MaxLog:]...)
+			name = fmt.Sprintf("%s, the last %d KB", name, MaxLog>>10)
 		}
 		if len(text) > 0 {
 			log = fmt.Appendf(log, "--- %s ---\n%s\n", name, bytes.TrimSuffix(text, []byte("\n")))
@@ -94,7 +94,7 @@ func Excerpt(text []byte) string {
 		}
 	}
 	end := strings.Join(lines, "\n")
-	return strings.ToValidUTF8(end[max(0, len(end)-maxExcerpt):], "\uFFFD")
+	return strings.ToValidUTF8(secret.Tail(end, maxExcerpt), "\uFFFD")
 }
 
 type stream struct {
@@ -150,7 +150,7 @@ func (o *output) safeCut(line string) (cut int) {
 func (s *stream) emit(text []byte) {
 	s.children.Scan(text)
 	if s.longestSecret > 0 {
-		text = []byte(s.mask.Replace(string(text)))
+		text = []byte(s.mask(string(text)))
 	}
 	if len(s.tail) > 2*MaxLog {
 		s.tail = append(s.tail[:0], s.tail[len(s.tail)-MaxLog:]...)

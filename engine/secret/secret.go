@@ -1,105 +1,211 @@
 // Package secret says what is a password, for the engine and the launcher alike,
-// and keeps it out of what users read: job info and logs.
+// and hides passwords in a text. Package family knows which a job has.
 package secret
 
 import (
-	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/beevik/etree"
-
 	"github.com/howdah/howdah/hpdl/props"
-	"github.com/howdah/howdah/hpdl/xmldoc"
 )
 
 // Mask stands in for a secret.
 const Mask = "********"
 
-// shortest is the least length of a secret that is also hidden wherever else it
+// Cut marks where a text was cut short, so that what is left of a secret there is hidden too.
+const Cut = "…"
+
+// Head returns the first bytes of a text, and marks a cut.
+func Head(text string, most int) string {
+	if len(text) > most {
+		text = text[:most] + Cut
+	}
+	return strings.ToValidUTF8(text, "")
+}
+
+// Tail returns the last bytes of a text, and marks a cut.
+func Tail(text string, most int) string {
+	if len(text) > most {
+		return Cut + strings.ToValidUTF8(text[len(text)-most:], "")
+	}
+	return text
+}
+
+// Shortest is the least length of a secret that is also hidden wherever else it
 // appears. A shorter one, such as "hive", would blot out ordinary words.
-const shortest = 6
+const Shortest = 6
+
+// shortestPart is the least that is hidden of a secret at a Cut.
+const shortestPart = 3
 
 // mostFound bounds the secrets that a Masker remembers from texts, such as a log with a new token in each line.
 const mostFound = 200
 
-// argumentTags are the elements that hold one argument or variable of a program.
-var argumentTags = []string{"arg", "argument", "args", "param", "env-var", "env", "java-opt"}
-
-// Masker hides the secrets of one job. It learns them from what it masks, so
-// mask properties and elements before the texts that may quote them.
+// Masker hides the secrets that it has been told, and those that a text gives away by
+// name or form, which it remembers too. The zero Masker is ready. It serves one goroutine.
 type Masker struct {
-	known []string // longest first
-	found int
+	known map[string]bool
+	// forms has the ways to write the known secrets, by their first Shortest bytes.
+	forms map[string][]string
+	// begins spares most bytes of a text the look into forms.
+	begins [256]bool
+	found  int
+}
+
+// Learn adds secrets.
+func (m *Masker) Learn(secrets ...string) {
+	for _, value := range secrets {
+		if len(value) < Shortest || m.known[value] || strings.Contains(value, Mask) {
+			continue
+		}
+		if m.known == nil {
+			m.known = map[string]bool{}
+			m.forms = map[string][]string{}
+		}
+		m.known[value] = true
+		for _, form := range formsOf(value) {
+			start := form[:Shortest]
+			m.forms[start] = append(m.forms[start], form)
+			m.begins[form[0]] = true
+		}
+	}
 }
 
 // Props returns a copy of the properties without their secrets.
 func (m *Masker) Props(conf props.Map) props.Map {
+	m.Learn(InProps(conf)...)
 	masked := make(props.Map, len(conf))
 	for name, value := range conf {
-		if IsName(name) && !isSwitch(value) {
-			value = m.hide(value)
-		}
-		masked[name] = m.Text(value)
-	}
-	for name, value := range masked {
-		masked[name] = m.hideKnown(value)
+		masked[name] = m.field(field{name: name, text: value})
 	}
 	return masked
 }
 
-// Element hides the secrets in an action's XML, in place.
-func (m *Masker) Element(root *etree.Element) {
-	previous := ""
-	xmldoc.Walk(root, func(el *etree.Element) {
-		text := xmldoc.Trim(el.Text())
-		name := cmp.Or(el.SelectAttrValue("name", ""), el.Tag)
-		if el.Tag == "value" {
-			name = xmldoc.Text(el.Parent(), "name")
-		}
-		if text != "" && IsName(name) && !isSwitch(text) {
-			el.SetText(m.hide(text))
-		} else if end := InArgument(previous, text); end != "" && slices.Contains(argumentTags, el.Tag) {
-			el.SetText(strings.TrimSuffix(text, end) + m.hide(end))
-		}
-		previous = text
-	})
-	xmldoc.Walk(root, func(el *etree.Element) {
-		if masked := m.Text(el.Text()); masked != el.Text() {
-			el.SetText(masked)
-		}
-		for i := range el.Attr {
-			el.Attr[i].Value = m.Text(el.Attr[i].Value)
-		}
-	})
+// Text returns text without its secrets. XML keeps its markup and its layout.
+func (m *Masker) Text(text string) string { return m.field(field{text: text}) }
+
+func (m *Masker) field(f field) string {
+	end := f.secretEnd()
+	switch {
+	case end != "":
+		return m.plain(strings.TrimSuffix(f.text, end)) + Mask
+	case f.isXML():
+		return m.xml(f)
+	}
+	return m.plain(f.text)
 }
 
-// Text returns text without the known secrets, nor any that it gives away by its form.
-func (m *Masker) Text(text string) string {
-	var out strings.Builder
-	done := 0
-	for _, s := range spans(text) {
-		if before := len(m.known); m.found < mostFound {
-			m.hide(s.in(text))
+func (m *Masker) plain(text string) string {
+	found := spans(text)
+	for _, s := range found {
+		if m.found < mostFound && !s.doubtful {
+			before := len(m.known)
+			m.Learn(s.in(text))
 			m.found += len(m.known) - before
 		}
-		out.WriteString(text[done:s.start] + Mask)
-		done = s.end
 	}
-	return m.hideKnown(out.String() + text[done:])
+	return hide(text, slices.Concat(found, m.occurrences(text), m.parts(text)))
 }
 
-func (m *Masker) hide(value string) string {
-	if len(value) >= shortest && value != Mask && !slices.Contains(m.known, value) {
-		m.known = append(m.known, value)
-		slices.SortFunc(m.known, func(a, b string) int { return len(b) - len(a) })
+// occurrences returns where a text has a known secret.
+func (m *Masker) occurrences(text string) (found []span) {
+	if m.known == nil {
+		return nil
 	}
-	return Mask
+	for i := 0; i+Shortest <= len(text); i++ {
+		if !m.begins[text[i]] {
+			continue
+		}
+		for _, form := range m.forms[text[i:i+Shortest]] {
+			s := span{start: i, end: i + len(form)}
+			if strings.HasPrefix(text[i:], form) && !inJarName(text, s) {
+				found = append(found, s)
+			}
+		}
+	}
+	return outsideIDs(text, found)
 }
 
-func (m *Masker) hideKnown(text string) string {
-	for _, value := range m.known {
-		text = strings.ReplaceAll(text, value, Mask)
+var jobID = regexp.MustCompile(`\d{7}-\d{15}-[\w-]{1,32}?-[WCB]\b`)
+
+// outsideIDs drops the spans that lie within a job's id, as the password "howdah" would.
+func outsideIDs(text string, found []span) []span {
+	const longestID = 60
+	return slices.DeleteFunc(found, func(s span) bool {
+		from := max(s.start-longestID, 0)
+		around := text[from:min(s.end+longestID, len(text))]
+		return slices.ContainsFunc(jobID.FindAllStringIndex(around, -1), func(id []int) bool {
+			return from+id[0] <= s.start && s.end <= from+id[1]
+		})
+	})
+}
+
+// JobIDs returns the ids of jobs that a text mentions.
+func JobIDs(text string) []string { return jobID.FindAllString(text, -1) }
+
+// parts returns where a text has the start of a known secret before a Cut, or its end after one.
+func (m *Masker) parts(text string) (found []span) {
+	for at := range places(text, Cut) {
+		for _, forms := range m.forms {
+			for _, form := range forms {
+				for n := shortestPart; n < len(form); n++ {
+					if strings.HasSuffix(text[:at.start], form[:n]) {
+						found = append(found, span{start: at.start - n, end: at.start})
+					}
+					if strings.HasPrefix(text[at.end:], form[len(form)-n:]) {
+						found = append(found, span{start: at.end, end: at.end + n})
+					}
+				}
+			}
+		}
 	}
-	return text
+	return found
+}
+
+// Replace hides exactly the given secrets, however short they are.
+func Replace(text string, secrets []string) string {
+	var found []span
+	for _, value := range secrets {
+		for s := range places(text, value) {
+			if !inJarName(text, s) {
+				found = append(found, s)
+			}
+		}
+	}
+	return hide(text, found)
+}
+
+// inJarName reports whether a secret that is a plain word stands in a jar's name, as the
+// password "postgres" does in postgresql-42.jar. Hiding it there would give it away.
+func inJarName(text string, s span) bool {
+	const longestName = 255
+	end := s.end
+	for end < min(len(text), s.end+longestName) && inName(text[end]) {
+		end++
+	}
+	return isWord(s.in(text)) && strings.HasSuffix(strings.TrimRight(text[s.end:end], "."), ".jar")
+}
+
+func isWord(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r < 'a' || r > 'z' })
+}
+
+// hide puts one Mask in place of each span, or of several that overlap.
+func hide(text string, found []span) string {
+	if len(found) == 0 {
+		return text
+	}
+	slices.SortFunc(found, func(a, b span) int { return a.start - b.start })
+	var out strings.Builder
+	done := 0
+	for _, s := range found {
+		if s.start >= done {
+			out.WriteString(text[done:s.start])
+			out.WriteString(Mask)
+		}
+		done = max(done, s.end)
+	}
+	out.WriteString(text[done:])
+	return out.String()
 }

@@ -55,8 +55,9 @@ func TestAnArgumentIsHiddenWhole(t *testing.T) {
 	root := etree.NewElement("shell")
 	root.CreateElement("env-var").SetText("DB_PASSWORD=one;two &three")
 	var m Masker
-	m.Element(root)
-	if got := root.SelectElement("env-var").Text() + " " + m.Text("said one;two &three"); got != "DB_PASSWORD="+Mask+" said "+Mask {
+	m.Learn(InElement(root)...)
+	got := new(Masker).Text("<env-var>DB_PASSWORD=one;two &amp;three</env-var>") + " " + m.Text("said one;two &three")
+	if got != "<env-var>DB_PASSWORD="+Mask+"</env-var> said "+Mask {
 		t.Error(got)
 	}
 }
@@ -84,15 +85,11 @@ func TestProps(t *testing.T) {
 }
 
 func TestElement(t *testing.T) {
-	doc := etree.NewDocument()
-	if err := doc.ReadFromString(`<a><x p="first-one"/><password>first-one</password><arg>--password</arg><arg>b</arg><arg>c</arg>` +
-		`<header name="Authorization">Bearer t</header><property><name>my.secret</name><value>d</value></property></a>`); err != nil {
-		t.Fatal(err)
-	}
-	new(Masker).Element(doc.Root())
+	got := new(Masker).Text(`<a><x p="first-one"/><password>first-one</password><arg>--password</arg><arg>b</arg><arg>c</arg>` +
+		`<header name="Authorization">Bearer t</header><property><name>my.secret</name><value>d</value></property></a>`)
 	want := `<a><x p="********"/><password>********</password><arg>--password</arg><arg>********</arg><arg>c</arg>` +
 		`<header name="Authorization">********</header><property><name>my.secret</name><value>********</value></property></a>`
-	if got, _ := doc.WriteToString(); got != want {
+	if got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }

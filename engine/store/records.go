@@ -144,6 +144,9 @@ func All[T any, P Pointer[T]](ctx context.Context, r *Records, keys Range) ([]P,
 		}
 		records = append(records, record)
 	}
+	if observer, ok := observerOf(ctx); ok {
+		observer.ReadAll(keys)
+	}
 	return records, nil
 }
 
@@ -197,5 +200,8 @@ func (r *Records) decode(ctx context.Context, item Item, record Record) error {
 		return fmt.Errorf("read %s: %w", item.Key, err)
 	}
 	record.meta().version = item.Version
+	if observer, ok := observerOf(ctx); ok {
+		observer.Read(record)
+	}
 	return nil
 }

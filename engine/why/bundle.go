@@ -19,11 +19,9 @@ func (x *inquiry) bundle(id string) (finding, error) {
 	case j.Commanded == job.Suspended && !j.Finished():
 		return f.is("was suspended%s, and waits to be resumed", x.by(j.Log, "suspend")), nil
 	case j.Commanded == job.Failed:
-		log, err := x.Bundles.Log(x.ctx, j)
-		return f.is("failed%s", x.trouble(log)), err
+		return f.is("failed%s", x.trouble(j.Log)), nil
 	case j.Failures > 0:
-		log, err := x.Bundles.Log(x.ctx, j)
-		return f.is("is held up%s", x.trouble(log)), err
+		return f.is("is held up%s", x.trouble(j.Log)), nil
 	case j.Status == job.Succeeded:
 		return f.is("succeeded"), nil
 	case j.Status == coordinator.PrepPaused:

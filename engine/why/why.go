@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	"github.com/howdah/howdah/engine"
+	"github.com/howdah/howdah/engine/family"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/secret"
 	"github.com/howdah/howdah/hpdl/calendar"
@@ -19,6 +20,8 @@ import (
 // Explain follows a job or an action of any kind down to what holds it up or made
 // it fail. The answer is one line, with passwords masked, for those who may read the job.
 func Explain(ctx context.Context, e *engine.Engine, id string) (string, error) {
+	ctx, view := e.Families.View(ctx)
+	view.About(id)
 	x := &inquiry{ctx: ctx, Engine: e}
 	owner, part, isAction := strings.Cut(id, "@")
 	var f finding
@@ -40,15 +43,14 @@ func Explain(ctx context.Context, e *engine.Engine, id string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return plain(x.masker.Text(f.String())), nil
+	text, err := family.Mask(view, f.String())
+	return plain(text), err
 }
 
-// inquiry is one call of Explain. Its masker learns the passwords of each job on
-// the way, since a parent may hand one down under a harmless name.
+// inquiry is one call of Explain.
 type inquiry struct {
 	ctx context.Context
 	*engine.Engine
-	masker secret.Masker
 }
 
 // finding is what is the matter with one job or action.
@@ -111,19 +113,15 @@ func plain(text string) string {
 }
 
 // gist shortens an error to its first line and its last few, without stack frames.
-// It masks first, since a password that is cut in two would not be found.
 func (x *inquiry) gist(message string) string {
 	const lastLines, longestLine = 3, 300
 	var lines []string
-	for line := range strings.Lines(x.masker.Text(message)) {
+	for line := range strings.Lines(message) {
 		line = strings.TrimSpace(line)
 		if line == "" || lines != nil && (strings.HasPrefix(line, "at ") || strings.HasPrefix(line, "... ")) {
 			continue
 		}
-		if len(line) > longestLine {
-			line = strings.ToValidUTF8(line[:longestLine], "") + "…"
-		}
-		lines = append(lines, line)
+		lines = append(lines, secret.Head(line, longestLine))
 	}
 	if len(lines) == 0 {
 		return "it gave no message"

@@ -7,26 +7,12 @@ import (
 	"strings"
 
 	"github.com/howdah/howdah/engine/job"
-	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/engine/workflow"
 	"github.com/howdah/howdah/hpdl/diag"
 )
 
-func (x *inquiry) info(id string) (*workflow.Info, error) {
-	info, err := x.Workflows.Info(x.ctx, id)
-	if err != nil {
-		return nil, err
-	}
-	run, err := store.Load[workflow.Run](x.ctx, x.Records, (&workflow.Run{Job: id, Number: info.Run}).Key())
-	if err != nil {
-		return nil, err
-	}
-	x.masker.Props(run.Conf)
-	return info, nil
-}
-
 func (x *inquiry) workflow(id string) (finding, error) {
-	info, err := x.info(id)
+	info, err := x.Workflows.Info(x.ctx, id)
 	if err != nil {
 		return finding{}, err
 	}
@@ -144,7 +130,7 @@ func last(info *workflow.Info, wanted func(*workflow.Node) bool) *workflow.Node 
 }
 
 func (x *inquiry) workflowAction(id, name string) (finding, error) {
-	info, err := x.info(id)
+	info, err := x.Workflows.Info(x.ctx, id)
 	if err != nil {
 		return finding{}, err
 	}

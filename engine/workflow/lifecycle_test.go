@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/howdah/howdah/engine"
+	"github.com/howdah/howdah/engine/family"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/workflow"
 	wt "github.com/howdah/howdah/hpdl/workflow/workflowtest"
@@ -261,6 +262,8 @@ func TestPasswordsStayOutOfInfoAndLogs(t *testing.T) {
 		for _, line := range lines {
 			shown += line.Text
 		}
+		shown, err = family.MaskAbout(w.Ctx, w.Families, id, shown)
+		w.Must(err)
 		for _, password := range []string{"from-a-property", "literal-one", "in-a-url"} {
 			if strings.Contains(shown, password) {
 				w.T.Errorf("%q is shown:\n%s", password, shown)

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/howdah/howdah/engine/job"
-	"github.com/howdah/howdah/engine/secret"
 	"github.com/howdah/howdah/engine/store"
 )
 
@@ -22,9 +21,9 @@ type Output struct {
 	Text    string
 }
 
-// Log returns what the engine has logged of a job in all its runs, oldest first, with passwords masked.
+// Log returns what the engine has logged of a job in all its runs, oldest first.
 func (s *Service) Log(ctx context.Context, id string) ([]job.Line, error) {
-	j, nodes, masker, err := s.history(ctx, id)
+	j, nodes, err := s.history(ctx, id)
 	if err != nil {
 		return nil, err
 	}
@@ -37,16 +36,13 @@ func (s *Service) Log(ctx context.Context, id string) ([]job.Line, error) {
 	}
 	lines = append(lines, j.Log...)
 	slices.SortStableFunc(lines, func(a, b job.Line) int { return a.Time.Compare(b.Time) })
-	for i := range lines {
-		lines[i].Text = masker.Text(lines[i].Text)
-	}
 	return lines, nil
 }
 
-// Outputs returns what the job's programs have written so far, oldest first, with
-// passwords masked. Any names that are given limit it to those nodes.
+// Outputs returns what the job's programs have written so far, oldest first.
+// Any names that are given limit it to those nodes.
 func (s *Service) Outputs(ctx context.Context, id string, names ...string) ([]Output, error) {
-	j, nodes, masker, err := s.history(ctx, id, names...)
+	j, nodes, err := s.history(ctx, id, names...)
 	if err != nil {
 		return nil, err
 	}
@@ -69,44 +65,29 @@ func (s *Service) Outputs(ctx context.Context, id string, names ...string) ([]Ou
 				fmt.Fprintf(&text, "(cannot read the output: %v)\n", err)
 			}
 			if text.Len() > 0 {
-				outputs = append(outputs, Output{n.ID(), n.Run, number + 1, masker.Text(strings.ToValidUTF8(text.String(), "\uFFFD"))})
+				outputs = append(outputs, Output{n.ID(), n.Run, number + 1, strings.ToValidUTF8(text.String(), "\uFFFD")})
 			}
 		}
 	}
 	return outputs, nil
 }
 
-// history reads the nodes of all a job's runs, or only those with the given names,
-// and learns their passwords and those in the job's properties.
-func (s *Service) history(ctx context.Context, id string, names ...string) (*Job, []*Node, *secret.Masker, error) {
+// history reads the nodes of all a job's runs, or only those with the given names.
+func (s *Service) history(ctx context.Context, id string, names ...string) (*Job, []*Node, error) {
 	j, err := s.Job(ctx, id)
 	if err != nil {
-		return nil, nil, nil, err
+		return nil, nil, err
 	}
-	masker := &secret.Masker{}
+	if len(names) == 0 {
+		nodes, err := s.allNodes(ctx, id)
+		return j, inOrder(nodes), err
+	}
 	var keys []store.Key
 	for number := range j.Run + 1 {
-		run, err := s.run(ctx, id, number)
-		if err != nil {
-			return nil, nil, nil, err
-		}
-		masker.Props(run.Conf)
 		for _, name := range names {
 			keys = append(keys, nodeKey(id, number, name))
 		}
 	}
-	var nodes []*Node
-	if len(names) > 0 {
-		nodes, err = store.LoadAll[Node](ctx, s.p.Records, keys...)
-	} else {
-		nodes, err = s.allNodes(ctx, id)
-	}
-	for _, n := range nodes {
-		for _, try := range n.tries() {
-			if try.Body != nil {
-				masker.Element(try.Body.tree())
-			}
-		}
-	}
-	return j, inOrder(nodes), masker, err
+	nodes, err := store.LoadAll[Node](ctx, s.p.Records, keys...)
+	return j, inOrder(nodes), err
 }

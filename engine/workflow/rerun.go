@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/howdah/howdah/engine/job"
-	"github.com/howdah/howdah/engine/secret"
 	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/hpdl/diag"
 	"github.com/howdah/howdah/hpdl/props"
@@ -84,8 +83,8 @@ func (s *Service) rerun(ctx context.Context, j *Job, request Submission) error {
 // overlay lays a rerun's properties over the job's.
 func overlay(old props.Traced, request Submission, mayChange bool) (props.Traced, error) {
 	changes := request.Conf.Defined()
-	maps.DeleteFunc(changes, func(name, value string) bool {
-		return strings.Contains(value, secret.Mask) || name == propUser || name == "mapreduce.job.user.name"
+	maps.DeleteFunc(changes, func(name, _ string) bool {
+		return name == propUser || name == "mapreduce.job.user.name"
 	})
 	conf, err := old.Change(props.Traced{Values: changes, Traces: request.Traces})
 	if err != nil {

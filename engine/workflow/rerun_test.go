@@ -53,7 +53,11 @@ func TestOnlyTheOwnerChangesPropertiesInARerunAndMasksChangeNothing(t *testing.T
 	et.Run(t, func(w *et.World) {
 		id := w.Start(wt.App(wt.Action("a", et.Do("ok", "${password eq 'sesame-42'}"), "end", "fail")), "password", "sesame-42", "x", "1")
 		w.Refused(w.Workflows.Rerun(w.Ctx, id, "colleague", props.Map{"x": "2"}), "E0508")
-		w.Must(w.Workflows.Rerun(w.Ctx, id, "colleague", props.Map{"x": "1", "password": secret.Mask, "user.name": "colleague"}))
+		_, view := w.Families.View(w.Ctx)
+		view.About(id)
+		changes, _, err := view.Admit(props.Map{"x": "1", "password": secret.Mask, "user.name": "colleague"})
+		w.Must(err)
+		w.Must(w.Workflows.Rerun(w.Ctx, id, "colleague", changes))
 		w.Pass(0)
 		if n := w.Node(id, "a"); n.Run != 1 || n.Data["said"] != "true" {
 			w.T.Errorf("run %d said %q", n.Run, n.Data["said"])

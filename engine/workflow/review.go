@@ -3,13 +3,12 @@ package workflow
 import (
 	"bytes"
 	"context"
-	"errors"
+	"maps"
 	"strings"
 
 	"github.com/beevik/etree"
 
 	"github.com/howdah/howdah/engine/action"
-	"github.com/howdah/howdah/engine/secret"
 	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/hpdl/diag"
 	"github.com/howdah/howdah/hpdl/props"
@@ -17,7 +16,6 @@ import (
 )
 
 // Review is any one of a job's runs, with what the other runs made of its nodes.
-// Passwords are masked, but for those that App's text spells out.
 type Review struct {
 	*Job
 	// Number is the run under review; Job's Run is the latest.
@@ -29,9 +27,8 @@ type Review struct {
 	// ExecutionURL is a web page that shows the latest run's execution, if there is one.
 	ExecutionURL string
 
-	s      *Service
-	all    []*Node
-	masker *secret.Masker
+	s   *Service
+	all []*Node
 }
 
 // NodeSummary is how a node stands.
@@ -60,7 +57,7 @@ type Attempt struct {
 
 // Review reads one of a job's runs, or the latest for a negative number.
 func (s *Service) Review(ctx context.Context, id string, number int) (*Review, error) {
-	j, all, masker, err := s.history(ctx, id)
+	j, all, err := s.history(ctx, id)
 	if err != nil {
 		return nil, err
 	}
@@ -73,13 +70,13 @@ func (s *Service) Review(ctx context.Context, id string, number int) (*Review, e
 	if err != nil {
 		return nil, err
 	}
-	r := &Review{Job: j, Number: number, App: plan.app, Conf: masker.Props(plan.Conf), s: s, all: all, masker: masker}
+	r := &Review{Job: j, Number: number, App: plan.app, Conf: maps.Clone(plan.Conf), s: s, all: all}
 	if !j.Started.IsZero() {
 		r.ExecutionURL = s.o.Executions.Link(j.Machine, j.execution())
 	}
 	for _, n := range all {
 		if n.Key() == plan.nodeKey(n.Name) {
-			r.Nodes = append(r.Nodes, NodeSummary{n.Name, n.Type, n.Transition, masker.Text(n.Waiting), n.Status, n.Run})
+			r.Nodes = append(r.Nodes, NodeSummary{n.Name, n.Type, n.Transition, n.Waiting, n.Status, n.Run})
 		}
 	}
 	return r, nil
@@ -102,10 +99,8 @@ func (r *Review) Attempts(full string) map[string][]Attempt {
 				}
 			}
 			if n.Name == full {
-				if a.Action = try.Body.tree(); a.Action != nil {
-					r.masker.Element(a.Action)
-				}
-				a.Data, a.ErrorMessage = r.masker.Props(try.Data), r.masker.Text(try.ErrorMessage)
+				a.Action = try.Body.tree()
+				a.Data, a.ErrorMessage = try.Data, try.ErrorMessage
 			}
 			attempts[n.Name] = append(attempts[n.Name], a)
 		}
@@ -130,14 +125,7 @@ func (r *Review) Output(ctx context.Context, a Attempt) (string, error) {
 	}
 	var text bytes.Buffer
 	err = r.s.external(a.node).Log(ctx, attempt, &text)
-	return r.masker.Text(strings.ToValidUTF8(text.String(), "\uFFFD")), r.masked(err)
-}
-
-func (r *Review) masked(err error) error {
-	if err == nil {
-		return nil
-	}
-	return errors.New(r.masker.Text(err.Error()))
+	return strings.ToValidUTF8(text.String(), "\uFFFD"), err
 }
 
 // Explainer tells the command line and the whole configuration of an attempt.
@@ -149,18 +137,7 @@ func (r *Review) Command(ctx context.Context, a Attempt, explain Explainer) (wor
 	if err != nil {
 		return nil, nil, err
 	}
-	words, conf, err = explain(ctx, r.s.p.Settings, attempt)
-	conf = r.masker.Props(conf)
-	// As elements, the words have a password that follows its option masked too.
-	line := etree.NewElement("command")
-	for _, word := range words {
-		line.CreateElement("arg").SetText(word)
-	}
-	r.masker.Element(line)
-	for i, word := range line.ChildElements() {
-		words[i] = word.Text()
-	}
-	return words, conf, r.masked(err)
+	return explain(ctx, r.s.p.Settings, attempt)
 }
 
 // Outline returns the nodes of a job's current run, without anything that could hold a password.

@@ -142,6 +142,7 @@ func (s *Service) draft(ctx context.Context, j *Job, submission Submission, keep
 	if j.Name, err = el.Evaluate(plan.app.Name, el.Scope{Properties: plan.Conf}); err != nil {
 		return nil, refusal("E0803", plan.File+": the workflow's name", err)
 	}
+	j.LiteralName = j.Name == plan.app.Name
 	for _, def := range plan.app.Nodes {
 		if _, err := retryPolicy(def, plan.Conf); err != nil {
 			return nil, err

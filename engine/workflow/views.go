@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
 
-	"github.com/howdah/howdah/engine/secret"
 	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/hpdl/diag"
 	"github.com/howdah/howdah/hpdl/props"
@@ -14,7 +14,7 @@ import (
 	"github.com/howdah/howdah/hpdl/xmldoc"
 )
 
-// Info is a job's current run as users see it, with its passwords masked.
+// Info is a job's current run.
 type Info struct {
 	// Job's Modified counts changes to the nodes too.
 	*Job
@@ -23,7 +23,6 @@ type Info struct {
 	Actions []Action
 	// ExecutionURL is a web page that shows the job's execution, if there is one.
 	ExecutionURL string
-	masker       *secret.Masker
 }
 
 // Action is a node as users see it.
@@ -63,15 +62,13 @@ func (s *Service) Info(ctx context.Context, id string) (*Info, error) {
 	if err != nil {
 		return nil, err
 	}
-	info := &Info{Job: j, masker: &secret.Masker{}}
+	info := &Info{Job: j, Conf: maps.Clone(run.Conf)}
 	if !j.Started.IsZero() {
 		info.ExecutionURL = s.o.Executions.Link(j.Machine, j.execution())
 	}
-	info.Conf = info.masker.Props(run.Conf)
 	for _, n := range nodes {
 		view := Action{Node: n}
 		if body := n.Body.tree(); body != nil {
-			info.masker.Element(body)
 			view.Conf = xmldoc.String(body)
 		} else if n.Type == TypeKill {
 			view.Conf = s.killMessage(run, n.Name)
@@ -80,15 +77,6 @@ func (s *Service) Info(ctx context.Context, id string) (*Info, error) {
 			j.Modified = n.Modified
 		}
 		info.Actions = append(info.Actions, view)
-	}
-	for _, n := range nodes {
-		n.ErrorMessage, n.Waiting = info.masker.Text(n.ErrorMessage), info.masker.Text(n.Waiting)
-		if n.Data != nil {
-			n.Data = info.masker.Props(n.Data)
-		}
-		for i := range n.Earlier {
-			n.Earlier[i].ErrorMessage = info.masker.Text(n.Earlier[i].ErrorMessage)
-		}
 	}
 	return info, nil
 }
@@ -121,7 +109,7 @@ func (s *Service) Definition(ctx context.Context, id string) (*hpdl.App, error) 
 	return plan.app, nil
 }
 
-// Node reads one node of a job's current run, unmasked, or nil if the run has not reached it.
+// Node reads one node of a job's current run, or nil if the run has not reached it.
 func (s *Service) Node(ctx context.Context, j *Job, name string) (*Node, error) {
 	run, err := s.run(ctx, j.ID, j.Run)
 	if err != nil {
@@ -150,7 +138,7 @@ func (s *Service) allNodes(ctx context.Context, id string) ([]*Node, error) {
 
 // nodes reads the nodes that a run has reached or kept, in the order they were reached.
 func (s *Service) nodes(ctx context.Context, run *Run) ([]*Node, error) {
-	nodes, err := store.All[Node](ctx, s.p.Records, store.Prefix(run.Job, nodeKey(run.Job, run.Number, "").Sort))
+	nodes, err := store.All[Node](ctx, s.p.Records, NodesOfRun(run.Job, run.Number))
 	if err != nil || len(run.Kept) == 0 {
 		return inOrder(nodes), err
 	}

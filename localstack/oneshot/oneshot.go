@@ -12,6 +12,7 @@ import (
 	"github.com/howdah/howdah/engine"
 	"github.com/howdah/howdah/engine/bundle"
 	"github.com/howdah/howdah/engine/coordinator"
+	"github.com/howdah/howdah/engine/family"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/engine/why"
@@ -66,20 +67,20 @@ type Rehearsal interface {
 // ends first, or the job is suspended with no one to resume it, the job is killed.
 func Run(ctx context.Context, e *engine.Engine, j Job, out io.Writer) (job.Status, error) {
 	began := time.Now()
-	id, err := submit(ctx, e, j)
+	id, err := admit(ctx, e, j)
 	if err != nil {
 		return "", err
 	}
 	fmt.Fprintf(out, "job: %s\n", id)
 	interrupted, ctx := ctx, context.WithoutCancel(ctx)
-	p := &progress{ctx: ctx, engine: e, out: out, rehearsal: j.Rehearsal, shown: map[string]string{}, over: map[string]bool{}, passed: map[string]int{}}
+	p := &progress{engine: e, out: out, rehearsal: j.Rehearsal, shown: map[string]string{}, over: map[string]bool{}, passed: map[string]int{}}
 	for pause, killed := firstLook, false; ; pause = min(pause*5/4, slowestLook) {
 		time.Sleep(pause)
 		header, err := e.Header(ctx, id)
 		if err != nil {
 			return "", err
 		}
-		if err := p.job(id, ""); err != nil {
+		if err := p.look(ctx, id); err != nil {
 			return "", err
 		}
 		switch {
@@ -88,8 +89,9 @@ func Run(ctx context.Context, e *engine.Engine, j Job, out io.Writer) (job.Statu
 			if header.Status != job.Succeeded && !killed {
 				err = explain(ctx, e, id, out)
 			}
-			fmt.Fprintf(out, "%s %s in %s\n", header.Name, header.Status, header.Ended.Sub(began).Round(time.Millisecond))
-			return header.Status, err
+			name, maskErr := family.MaskAbout(ctx, e.Families, id, header.Name)
+			fmt.Fprintf(out, "%s %s in %s\n", name, header.Status, header.Ended.Sub(began).Round(time.Millisecond))
+			return header.Status, errors.Join(err, maskErr)
 		case header.Finished():
 			if time.Since(header.Ended) > cleanUpTime {
 				return "", fmt.Errorf("the job is %s, but some of its programs may still run", header.Status)
@@ -105,6 +107,16 @@ func Run(ctx context.Context, e *engine.Engine, j Job, out io.Writer) (job.Statu
 			killed = true
 		}
 	}
+}
+
+// admit submits a job unless it has a masked password, and masks a refusal.
+func admit(ctx context.Context, e *engine.Engine, j Job) (string, error) {
+	ctx, view := e.Families.View(ctx)
+	if _, _, err := view.Admit(j.Conf); err != nil {
+		return "", err
+	}
+	id, err := submit(ctx, e, j)
+	return id, view.Error(err)
 }
 
 func submit(ctx context.Context, e *engine.Engine, j Job) (string, error) {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/howdah/howdah/engine"
+	"github.com/howdah/howdah/engine/family"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/engine/workflow"
@@ -18,7 +19,9 @@ import (
 // progress prints what a job and those below it do, as they do it. Each line
 // names its subject by the way to it, such as "daily@3 / load / count".
 type progress struct {
+	// ctx and lines are those of the look that is under way.
 	ctx       context.Context
+	lines     []string
 	engine    *engine.Engine
 	out       io.Writer
 	rehearsal Rehearsal
@@ -32,7 +35,22 @@ type progress struct {
 	suspended string
 }
 
-// job prints what has changed since the last call. prefix begins its subjects' names.
+// look prints what has changed since the last look.
+func (p *progress) look(ctx context.Context, id string) error {
+	ctx, view := p.engine.Families.View(ctx)
+	view.About(id)
+	p.ctx, p.lines = ctx, nil
+	if err := p.job(id, ""); err != nil {
+		return err
+	}
+	lines, err := family.Mask(view, p.lines)
+	for _, line := range lines {
+		fmt.Fprintln(p.out, line)
+	}
+	return err
+}
+
+// job notes what has changed in a job. prefix begins its subjects' names.
 func (p *progress) job(id, prefix string) error {
 	switch kind := job.KindOf(id); {
 	case p.over[id]:
@@ -55,13 +73,13 @@ func (p *progress) line(id string, status any, name, detail string) bool {
 		return false
 	}
 	p.shown[id] = text
-	fmt.Fprintln(p.out, text)
+	p.lines = append(p.lines, text)
 	return true
 }
 
 func (p *progress) quote(text string) {
 	for line := range strings.Lines(strings.TrimSpace(text)) {
-		fmt.Fprintf(p.out, "%12s | %s\n", "", strings.TrimRight(line, "\r\n"))
+		p.lines = append(p.lines, fmt.Sprintf("%12s | %s", "", strings.TrimRight(line, "\r\n")))
 	}
 }
 

@@ -81,13 +81,9 @@ func (e *executor) command(ctx context.Context, a *action.Attempt) ([]string, er
 	// Passwords go before the quoting, which could disguise them.
 	var masker secret.Masker
 	masker.Props(a.Job.Conf)
-	masker.Element(xmldoc.Copy(a.Body))
+	masker.Learn(secret.InElement(a.Body)...)
 	mask := func(text string) string {
-		for _, password := range spec.Command.Secrets {
-			if len(password) > 3 {
-				text = strings.ReplaceAll(text, password, secret.Mask)
-			}
-		}
+		text = secret.Replace(text, spec.Command.Secrets)
 		return masker.Text(strings.NewReplacer(launcher.WorkDir+"/", "", launcher.WorkDir, ".").Replace(text))
 	}
 	words := append([]string{spec.Command.Program}, spec.Command.Args...)

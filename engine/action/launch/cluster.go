@@ -14,6 +14,7 @@ import (
 	"github.com/howdah/howdah/engine/action"
 	"github.com/howdah/howdah/engine/filesystem"
 	"github.com/howdah/howdah/engine/launcher"
+	"github.com/howdah/howdah/engine/secret"
 	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/engine/yarn"
 )
@@ -175,7 +176,7 @@ func (c *cluster) status(ctx context.Context) (status, error) {
 		// What follows these words is stack traces, and stderr twice over.
 		detail, _, _ := strings.Cut(app.Diagnostics, " Error file: ")
 		detail, _, _ = strings.Cut(detail, "\n\tat ")
-		detail = strings.ToValidUTF8(detail[:min(len(detail), 1000)], "")
+		detail = secret.Head(detail, 1000)
 		return status{known: true, detail: fmt.Sprintf("%s ended %s: %s", id, app.Outcome(), strings.TrimSpace(detail))}, nil
 	}
 	return status{known: true, running: true, detail: queued(app)}, nil

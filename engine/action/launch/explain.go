@@ -31,19 +31,14 @@ func Explain(ctx context.Context, s *settings.Settings, a *action.Attempt) (word
 	if err != nil {
 		return nil, nil, fault(err)
 	}
-	pairs := []string{launcher.WorkDir, "$PWD", launcher.HadoopClasspath, "$(hadoop classpath)"}
-	for _, password := range spec.Command.Secrets {
-		if password != "" {
-			pairs = append(pairs, password, secret.Mask)
-		}
-	}
-	shown := strings.NewReplacer(pairs...)
+	places := strings.NewReplacer(launcher.WorkDir, "$PWD", launcher.HadoopClasspath, "$(hadoop classpath)")
+	shown := func(text string) string { return places.Replace(secret.Replace(text, spec.Command.Secrets)) }
 	for _, word := range append([]string{spec.Command.Program}, spec.Command.Args...) {
-		words = append(words, shown.Replace(word))
+		words = append(words, shown(word))
 	}
 	conf = props.Map{}
 	for name, value := range spec.Conf {
-		conf[name] = shown.Replace(value)
+		conf[name] = shown(value)
 	}
 	return words, conf, nil
 }

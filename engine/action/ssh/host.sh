@@ -57,9 +57,19 @@ report() {
 	state=$(readlink "$dir/exit") || state=lost
 	echo "$pid $state"
 	if [ "$state" != 0 ]; then
-		tail -c 2000 "$dir/stderr" 2>/dev/null || :
+		[ ! -f "$dir/stderr" ] || last 2000 "$dir/stderr" || :
 	elif [ "$1" != 0 ]; then
 		head -c "$1" "$dir/stdout"
+	fi
+}
+
+# last BYTES FILE prints the end of a file. It marks a cut, so that the rest of a password there is masked.
+last() {
+	if [ $(($(wc -c <"$2"))) -gt "$1" ]; then
+		printf '\342\200\246'
+		tail -c $(($1 - 3)) "$2"
+	else
+		cat "$2"
 	fi
 }
 
@@ -68,7 +78,7 @@ output() {
 	for stream in stdout stderr; do
 		if [ -s "$dir/$stream" ]; then
 			echo "--- $stream ---"
-			tail -c "$1" "$dir/$stream"
+			last "$1" "$dir/$stream"
 			[ -z "$(tail -c 1 "$dir/$stream")" ] || echo
 		fi
 	done
@@ -94,7 +104,7 @@ release() {
 	rm -f "$dir"/run.*
 	for file in "$dir/stdout" "$dir/stderr"; do
 		if [ -f "$file" ] && [ $(($(wc -c <"$file"))) -gt "$1" ]; then
-			tail -c "$1" "$file" >"$file.$$" && mv "$file.$$" "$file"
+			last "$1" "$file" >"$file.$$" && mv "$file.$$" "$file"
 		fi
 	done
 	find "$root/." ! -name . -prune -type d -mtime +"$2" | while read -r old; do

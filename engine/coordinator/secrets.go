@@ -1,0 +1,36 @@
+package coordinator
+
+import (
+	"context"
+
+	"github.com/howdah/howdah/engine/secret"
+	"github.com/howdah/howdah/engine/store"
+	"github.com/howdah/howdah/hpdl/props"
+)
+
+// RevisionSecrets returns the secrets of one revision of a job. They never change.
+func (s *Service) RevisionSecrets(ctx context.Context, id string, revision int) ([]string, error) {
+	app, ok := s.apps.Peek(definitionKey(id, revision))
+	if !ok {
+		// A listing must not pay for opening each definition.
+		d, err := store.Load[definition](ctx, s.p.Records, definitionKey(id, revision))
+		if err != nil {
+			return nil, err
+		}
+		app = d.App
+	}
+	handedDown := props.Map{}
+	for _, property := range app.Properties {
+		handedDown[property.Name] = property.Value.Text
+	}
+	return append(secret.InProps(app.Conf), secret.InProps(handedDown)...), nil
+}
+
+// Secrets returns those that the action's reruns were given.
+func (a *Action) Secrets() []string { return append(secret.InProps(a.Conf), a.FormerSecrets...) }
+
+// override replaces the properties that the action's runs are given.
+func (a *Action) override(conf props.Map) {
+	a.FormerSecrets = append(a.FormerSecrets, missingFrom(a.FormerSecrets, secret.InProps(a.Conf))...)
+	a.Conf = conf
+}

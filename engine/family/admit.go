@@ -1,0 +1,78 @@
+package family
+
+import (
+	"strings"
+
+	"github.com/howdah/howdah/engine/job"
+	"github.com/howdah/howdah/engine/secret"
+	"github.com/howdah/howdah/hpdl/diag"
+	"github.com/howdah/howdah/hpdl/props"
+)
+
+// Admit is the inverse of Mask, for properties that a user gives: to the view's subject, or
+// without one for a new job. A value that is the masked old one means "unchanged", and is
+// returned in kept as it really is. The others are returned in changes. It refuses any
+// other Mask that stands for a secret.
+func (v *View) Admit(given props.Map) (changes, kept props.Map, err error) {
+	var old, shown props.Map
+	changes = props.Map{}
+	kept = props.Map{}
+	for _, name := range given.Names() {
+		value := given[name]
+		if !strings.Contains(value, secret.Mask) {
+			changes[name] = value
+			continue
+		}
+		if old == nil {
+			if old, shown, err = v.subjectConf(); err != nil {
+				return nil, nil, err
+			}
+		}
+		_, existed := old[name]
+		switch {
+		case existed && strings.TrimSpace(value) == strings.TrimSpace(shown[name]):
+			kept[name] = old[name]
+		case secret.IsMasked(name, value) || shown[name] != old[name]:
+			return nil, nil, diag.Errorf("E0303", "The property [%s] has %s where a password was masked: give its real value", name, secret.Mask)
+		default:
+			changes[name] = value
+		}
+	}
+	secret.Note(v.ctx, changes)
+	// A mistake in a reference is refused later, with its own code.
+	if expanded, err := props.Merge(kept, changes).Expand(); err == nil {
+		secret.Note(v.ctx, expanded)
+	}
+	clear(v.maskers)
+	return changes, kept, nil
+}
+
+// subjectConf returns the subject's properties as they are, and as users see them.
+func (v *View) subjectConf() (conf, shown props.Map, err error) {
+	switch job.KindOf(v.subject) {
+	case job.Workflow:
+		info, err := v.s.workflows.Info(v.ctx, v.subject)
+		if err != nil {
+			return nil, nil, err
+		}
+		conf = info.Conf
+	case job.Coordinator:
+		j, err := v.s.coordinators.Job(v.ctx, v.subject)
+		if err != nil {
+			return nil, nil, err
+		}
+		if conf, err = v.s.coordinators.Conf(v.ctx, j); err != nil {
+			return nil, nil, err
+		}
+	case job.Bundle:
+		j, err := v.s.bundles.Job(v.ctx, v.subject)
+		if err != nil {
+			return nil, nil, err
+		}
+		if conf, err = v.s.bundles.Conf(v.ctx, j); err != nil {
+			return nil, nil, err
+		}
+	}
+	shown, err = Mask(v, conf)
+	return conf, shown, err
+}

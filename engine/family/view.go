@@ -1,0 +1,117 @@
+package family
+
+import (
+	"context"
+	"strings"
+	"sync"
+
+	"github.com/howdah/howdah/engine/coordinator"
+	"github.com/howdah/howdah/engine/job"
+	"github.com/howdah/howdah/engine/secret"
+	"github.com/howdah/howdah/engine/store"
+)
+
+// View masks one answer, page or message. It learns from each record that is read under its
+// context, so it knows the jobs whose text may be shown without being told of them.
+// It reads more only when a text needs it. Mask once the reading is done, in one goroutine.
+type View struct {
+	s    *Service
+	ctx  context.Context
+	seen seen
+	// subject is the job that the answer is about, or "".
+	subject string
+	// maskers has one for each job, since one job's password is another's ordinary word. The key "" is for no job.
+	maskers map[string]*secret.Masker
+	// err is the first failure to learn a job's secrets.
+	err error
+
+	aclsMu sync.Mutex
+	// acls has the changes to the ACL of the coordinator above each job.
+	acls map[string]coordinator.ACLChanges
+}
+
+type viewKey struct{}
+
+// View returns a new view, and the context under which to read what it will mask.
+func (s *Service) View(ctx context.Context) (context.Context, *View) {
+	v := &View{s: s, seen: seen{jobs: map[string]*seenJob{}}, maskers: map[string]*secret.Masker{}, acls: map[string]coordinator.ACLChanges{}}
+	if outer, ok := ctx.Value(viewKey{}).(*View); ok {
+		v.seen.given = outer.seen.givenSecrets()
+	}
+	ctx = context.WithValue(ctx, viewKey{}, v)
+	ctx = secret.Listen(ctx, v.seen.give)
+	v.ctx = store.Observe(ctx, &v.seen)
+	return v.ctx, v
+}
+
+// About names the job or the action that the answer is about, or for "" none.
+func (v *View) About(id string) {
+	v.subject = jobOf(id)
+	clear(v.maskers)
+}
+
+// masker returns what hides the secrets of a job's family.
+func (v *View) masker(id string) *secret.Masker {
+	if m := v.maskers[id]; m != nil {
+		return m
+	}
+	m := &secret.Masker{}
+	v.maskers[id] = m
+	m.Learn(v.s.common...)
+	m.Learn(v.seen.givenSecrets()...)
+	if id == "" {
+		return m
+	}
+	j, _ := v.seen.of(id)
+	v.learn(m, id, id == v.subject || j.hasNodes)
+	if id != v.subject {
+		return m
+	}
+	// The subject's answer may quote any job that was read for it. Of a workflow
+	// below it, whose record says little, only the nodes need that care.
+	for _, other := range v.seen.partitions() {
+		j, _ := v.seen.of(other)
+		if other != id && jobOf(other) != "" && (j.hasNodes || job.KindOf(other) != job.Workflow || v.isAbove(other, id)) {
+			v.learn(m, other, false)
+		}
+	}
+	return m
+}
+
+func (v *View) learn(m *secret.Masker, id string, withNodes bool) {
+	secrets, err := v.secretsOf(id, withNodes)
+	m.Learn(secrets...)
+	if v.err == nil {
+		v.err = err
+	}
+}
+
+// isAbove reports whether the records that were seen lead from a job up to another.
+func (v *View) isAbove(ancestor, id string) bool {
+	for id != "" && id != ancestor {
+		id = v.seen.member(id).parent
+	}
+	return id != ""
+}
+
+// text masks a text about a job, or for "" about the jobs that it mentions.
+func (v *View) text(id, text string) string {
+	switch {
+	case len(text) < secret.Shortest:
+		return v.masker("").Text(text)
+	case id != "" && text == v.seen.member(id).literalName, isID(text):
+		return text
+	}
+	m := v.masker(id)
+	if id == "" {
+		for _, mentioned := range secret.JobIDs(text) {
+			if _, ok := v.seen.of(mentioned); ok {
+				v.learn(m, mentioned, false)
+			}
+		}
+	}
+	return m.Text(text)
+}
+
+// isID reports whether a text is the id of a job or of an action.
+func isID(text string) bool { return jobOf(text) != "" && !strings.ContainsAny(text, " \n") }

@@ -1,0 +1,38 @@
+package secret
+
+import (
+	"slices"
+	"strings"
+)
+
+// IsMasked reports whether a property has the Mask where a secret stands, by name or by form.
+// Asterisks anywhere else are ordinary text.
+func IsMasked(name, value string) bool { return field{name: name, text: value}.isMasked() }
+
+// MaskedIn returns the name of an element, attribute or property of a
+// definition that has the Mask where a secret stands, or "" if there is none.
+func MaskedIn(definition string) string { return field{text: definition}.maskedPiece() }
+
+func (f field) maskedPiece() string {
+	if !strings.Contains(f.text, Mask) {
+		return ""
+	}
+	for _, p := range f.pieces() {
+		if !p.isComment && p.isMasked() {
+			return p.name
+		}
+	}
+	return ""
+}
+
+func (f field) isMasked() bool {
+	switch {
+	case !strings.Contains(f.text, Mask):
+		return false
+	case strings.Contains(f.secretEnd(), Mask):
+		return true
+	case f.isXML():
+		return f.maskedPiece() != ""
+	}
+	return slices.ContainsFunc(spans(f.text), func(s span) bool { return strings.Contains(s.in(f.text), Mask) })
+}

@@ -1,0 +1,38 @@
+package workflow
+
+import (
+	"context"
+	"slices"
+
+	"github.com/howdah/howdah/engine/secret"
+	"github.com/howdah/howdah/engine/store"
+)
+
+// RunSecrets returns the secrets that one run of a job was given. They never change.
+func (s *Service) RunSecrets(ctx context.Context, id string, number int) ([]string, error) {
+	run, err := s.run(ctx, id, number)
+	if err != nil {
+		return nil, err
+	}
+	return slices.Concat(
+		secret.InProps(run.Conf),
+		secret.InProps(run.Defaults),
+		secret.InDefinition(run.Definition, run.Conf),
+		secret.InDefinition(run.Global, run.Conf),
+	), nil
+}
+
+// Secrets returns those that the node's attempts were given, captured or gave away.
+func (n *Node) Secrets() (secrets []string) {
+	for _, try := range n.tries() {
+		if try.Body != nil {
+			secrets = append(secrets, secret.InElement(try.Body.tree())...)
+		}
+		secrets = append(secrets, secret.InProps(try.Data)...)
+		secrets = append(secrets, secret.Find(try.ErrorMessage)...)
+	}
+	return secrets
+}
+
+// NodesOfRun is the range of the records of the nodes that ran in one run.
+func NodesOfRun(id string, run int) store.Range { return store.Prefix(id, nodeKey(id, run, "").Sort) }
