@@ -9,35 +9,47 @@ import (
 	"sync"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
+	dto "github.com/prometheus/client_model/go"
+
 	"github.com/howdah/howdah/api/wire"
 	"github.com/howdah/howdah/engine/job"
 )
 
-// sampleSize is how many of a route's latest requests its timer describes.
-const sampleSize = 1024
+// quantiles are those of Oozie's timers, each with the error that it may have.
+var quantiles = map[float64]float64{0.5: 0.02, 0.75: 0.02, 0.95: 0.005, 0.98: 0.002, 0.99: 0.001, 0.999: 0.0001}
 
 var rateWindows = [3]time.Duration{time.Minute, 5 * time.Minute, 15 * time.Minute}
 
+var routeNames = strings.NewReplacer("/ID", "", " ", ".", "/", ".")
+
 // metrics counts and times the requests that this process has served.
 type metrics struct {
-	began time.Time
+	began   time.Time
+	seconds *prometheus.SummaryVec
 
 	mu     sync.Mutex
 	failed int64
 	timers map[string]*timer
 }
 
+// timer is a route's summary, and the figures that Oozie's timers have beyond it.
 type timer struct {
-	count  int64
-	millis []float64
+	prometheus.Summary
+	least, most, squares float64
 	// rates are requests a second, decaying over rateWindows, as of last.
 	rates [3]float64
 	last  time.Time
 }
 
-func newMetrics(now time.Time) *metrics { return &metrics{began: now, timers: map[string]*timer{}} }
+func newMetrics(now time.Time) *metrics {
+	options := prometheus.SummaryOpts{Name: "howdah_request_seconds", Help: "The duration of each route's requests.", Objectives: quantiles}
+	return &metrics{began: now, seconds: prometheus.NewSummaryVec(options, []string{"route"}), timers: map[string]*timer{}}
+}
 
 func (m *metrics) observe(route string, began, now time.Time, failed bool) {
+	route = routeNames.Replace(route)
+	seconds := now.Sub(began).Seconds()
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if failed {
@@ -45,15 +57,13 @@ func (m *metrics) observe(route string, began, now time.Time, failed bool) {
 	}
 	t := m.timers[route]
 	if t == nil {
-		t = &timer{last: now}
+		t = &timer{Summary: m.seconds.WithLabelValues(route).(prometheus.Summary), least: seconds, last: now}
 		m.timers[route] = t
 	}
-	if millis := now.Sub(began).Seconds() * 1000; len(t.millis) < sampleSize {
-		t.millis = append(t.millis, millis)
-	} else {
-		t.millis[t.count%sampleSize] = millis
-	}
-	t.count++
+	t.Observe(seconds)
+	t.least = min(t.least, seconds)
+	t.most = max(t.most, seconds)
+	t.squares += seconds * seconds
 	t.decay(now)
 	for i, window := range rateWindows {
 		t.rates[i] += 1 / window.Seconds()
@@ -68,20 +78,24 @@ func (t *timer) decay(now time.Time) {
 }
 
 func (t *timer) read(now, began time.Time) wire.Timer {
-	t.decay(now)
-	sample := slices.Sorted(slices.Values(t.millis))
-	n := float64(len(sample))
-	var sum, squares float64
-	for _, millis := range sample {
-		sum, squares = sum+millis, squares+millis*millis
-	}
 	round := func(x float64) float64 { return math.Round(x*1000) / 1000 }
-	rank := func(share float64) float64 { return round(sample[int(share*(n-1)+0.5)]) }
+	millis := func(seconds float64) float64 { return round(seconds * 1000) }
+	var metric dto.Metric
+	_ = t.Write(&metric) // A summary always writes.
+	rank := map[float64]float64{}
+	for _, q := range metric.Summary.Quantile {
+		if !math.IsNaN(q.GetValue()) { // It is NaN after ten minutes with no request, which JSON cannot say.
+			rank[q.GetQuantile()] = millis(q.GetValue())
+		}
+	}
+	count := float64(metric.Summary.GetSampleCount())
+	mean := metric.Summary.GetSampleSum() / count
+	t.decay(now)
 	return wire.Timer{
-		Count: t.count, Min: rank(0), Max: rank(1), Mean: round(sum / n), StdDev: round(math.Sqrt(max(squares/n-sum*sum/n/n, 0))),
-		P50: rank(0.5), P75: rank(0.75), P95: rank(0.95), P98: rank(0.98), P99: rank(0.99), P999: rank(0.999),
+		Count: int64(count), Min: millis(t.least), Max: millis(t.most), Mean: millis(mean), StdDev: millis(math.Sqrt(max(t.squares/count-mean*mean, 0))),
+		P50: rank[0.5], P75: rank[0.75], P95: rank[0.95], P98: rank[0.98], P99: rank[0.99], P999: rank[0.999],
 		Rate1: round(t.rates[0]), Rate5: round(t.rates[1]), Rate15: round(t.rates[2]),
-		MeanRate:      round(float64(t.count) / max(now.Sub(began).Seconds(), 1)),
+		MeanRate:      round(count / max(now.Sub(began).Seconds(), 1)),
 		DurationUnits: "milliseconds", RateUnits: "calls/second",
 	}
 }
@@ -98,26 +112,34 @@ func (m *metrics) read(now time.Time) wire.Metrics {
 	defer m.mu.Unlock()
 	var requests int64
 	for route, t := range m.timers {
-		out.Timers["webservices."+strings.NewReplacer("/ID", "", " ", ".", "/", ".").Replace(route)] = t.read(now, m.began)
-		requests += t.count
+		reading := t.read(now, m.began)
+		out.Timers["webservices."+route] = reading
+		requests += reading.Count
 	}
 	out.Counters = map[string]wire.Counter{"webservices.requests": {Count: requests}, "webservices.failed": {Count: m.failed}}
 	return out
 }
 
-// measure adds the counts of unfinished jobs, which hold for all processes.
-func (c *call) measure() (wire.Metrics, error) {
-	out := c.metrics.read(time.Now())
+// countJobs counts the unfinished jobs, which are the same for all processes.
+func (c *call) countJobs(report func(kind, status string, count int)) error {
 	for _, kind := range allKinds {
 		for _, status := range []job.Status{job.Prep, job.Running, job.Suspended} {
-			found, err := c.List(c.ctx, job.Filter{Kind: kind, Statuses: []job.Status{status}}, 0, 0)
+			count, err := c.CountJobs(c.ctx, kind, status)
 			if err != nil {
-				return out, err
+				return err
 			}
-			out.Gauges["jobstatus."+string(kind)+"."+string(status)] = wire.Gauge{Value: int64(found.Total)}
+			report(string(kind), string(status), count)
 		}
 	}
-	return out, nil
+	return nil
+}
+
+func (c *call) measure() (wire.Metrics, error) {
+	out := c.metrics.read(time.Now())
+	err := c.countJobs(func(kind, status string, count int) {
+		out.Gauges["jobstatus."+kind+"."+status] = wire.Gauge{Value: int64(count)}
+	})
+	return out, err
 }
 
 func (c *call) showMetrics() error {

@@ -1,54 +1,42 @@
 package api
 
 import (
-	"bytes"
-	"fmt"
-	"maps"
-	"net/http"
-	"slices"
-	"strings"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/howdah/howdah/engine/doctor"
 )
 
-// prometheus writes the readings of admin/metrics, and the backlog, in Prometheus's
-// text format. No label holds a user's text.
+// prometheus serves the readings of admin/metrics, and the backlog. They quote no user's text, so nothing needs masking.
 func (c *call) prometheus() error {
-	m, err := c.measure()
-	if err != nil {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(c.metrics.seconds)
+	add := promauto.With(registry)
+	gauge := func(name, help string, value float64) {
+		add.NewGauge(prometheus.GaugeOpts{Name: name, Help: help}).Set(value)
+	}
+
+	jobs := add.NewGaugeVec(prometheus.GaugeOpts{Name: "howdah_jobs", Help: "Unfinished jobs."}, []string{"kind", "status"})
+	if err := c.countJobs(func(kind, status string, count int) { jobs.WithLabelValues(kind, status).Set(float64(count)) }); err != nil {
 		return err
 	}
 	backlog, err := doctor.MeasureBacklog(c.ctx, c.Platform)
 	if err != nil {
 		return err
 	}
-	var out bytes.Buffer
-	family := func(name, kind, help string) {
-		fmt.Fprintf(&out, "# HELP howdah_%s %s\n# TYPE howdah_%[1]s %[3]s\n", name, help, kind)
-	}
-	single := func(name, kind, help string, value any) {
-		family(name, kind, help)
-		fmt.Fprintf(&out, "howdah_%s %v\n", name, value)
-	}
-	single("scheduling_lag_seconds", "gauge", "How long the most overdue record has waited.", backlog.Lag.Seconds())
-	single("overdue_records", "gauge", "Records whose time has come.", backlog.Records)
-	family("jobs", "gauge", "Unfinished jobs.")
-	for _, name := range slices.Sorted(maps.Keys(m.Gauges)) {
-		if words := strings.Split(name, "."); words[0] == "jobstatus" {
-			fmt.Fprintf(&out, "howdah_jobs{kind=%q,status=%q} %v\n", words[1], words[2], m.Gauges[name].Value)
-		}
-	}
-	single("failed_requests_total", "counter", "Requests that were refused or failed.", m.Counters["webservices.failed"].Count)
-	family("request_seconds", "summary", "The duration of each route's latest requests.")
-	for _, name := range slices.Sorted(maps.Keys(m.Timers)) {
-		route, t := strings.TrimPrefix(name, "webservices."), m.Timers[name]
-		fmt.Fprintf(&out, "howdah_request_seconds{route=%q,quantile=\"0.5\"} %g\n", route, t.P50/1000)
-		fmt.Fprintf(&out, "howdah_request_seconds{route=%q,quantile=\"0.99\"} %g\n", route, t.P99/1000)
-		fmt.Fprintf(&out, "howdah_request_seconds_count{route=%q} %d\n", route, t.Count)
-	}
-	single("uptime_seconds", "gauge", "The age of this process.", m.Gauges["process.uptime.seconds"].Value)
-	single("goroutines", "gauge", "Goroutines in this process.", m.Gauges["process.goroutines"].Value)
-	single("heap_bytes", "gauge", "Heap in use.", m.Gauges["process.heap.bytes"].Value)
-	c.write(http.StatusOK, "text/plain; version=0.0.4; charset=utf-8", out.Bytes())
+	gauge("howdah_scheduling_lag_seconds", "How long the most overdue record has waited.", backlog.Lag.Seconds())
+	gauge("howdah_overdue_records", "Records whose time has come.", float64(backlog.Records))
+
+	m := c.metrics.read(time.Now())
+	gauge("howdah_uptime_seconds", "The age of this process.", float64(m.Gauges["process.uptime.seconds"].Value))
+	gauge("howdah_goroutines", "Goroutines in this process.", float64(m.Gauges["process.goroutines"].Value))
+	gauge("howdah_heap_bytes", "Heap in use.", float64(m.Gauges["process.heap.bytes"].Value))
+	failed := add.NewCounter(prometheus.CounterOpts{Name: "howdah_failed_requests_total", Help: "Requests that were refused or failed."})
+	failed.Add(float64(m.Counters["webservices.failed"].Count))
+
+	promhttp.HandlerFor(registry, promhttp.HandlerOpts{DisableCompression: true}).ServeHTTP(c.w, c.r)
 	return nil
 }

@@ -77,6 +77,20 @@ func (p *Platform) List(ctx context.Context, filter Filter, skip, limit int) (Pa
 	return page, nil
 }
 
+// CountJobs counts all the jobs of a kind that have a status. It reads an index entry for each, so it suits the unfinished ones.
+func (p *Platform) CountJobs(ctx context.Context, kind Kind, status Status) (int, error) {
+	filter := Filter{Kind: kind, Statuses: []Status{status}}
+	index, partitions := filter.plan()
+	count := 0
+	for _, err := range p.Records.Table.Lookup(ctx, index, store.Range{Partition: partitions[0]}) {
+		if err != nil {
+			return 0, err
+		}
+		count++
+	}
+	return count, nil
+}
+
 // plan picks the partitions that are likely to hold the fewest other jobs.
 func (f *Filter) plan() (store.Index, []string) {
 	index, values := store.ByKind, []string(nil)
