@@ -21,8 +21,29 @@ func (c *call) importStanding() error {
 			return err
 		}
 		out.Taken, out.Last = receipt.Taken, receipt.Last
+		out.Pauses = receipt.Pauses
 	}
 	return c.json(out)
+}
+
+// importPause records that an import is about to pause a job on Oozie.
+func (c *call) importPause() error {
+	data, err := c.body()
+	if err != nil {
+		return err
+	}
+	var intent coordinator.PauseIntent
+	if err := json.Unmarshal(data, &intent); err != nil {
+		return diag.Errorf("E0302", "The request's body is not a pause: %v", err)
+	}
+	c.id = intent.ID
+	if err := c.checkSystemMode(""); err != nil {
+		return err
+	}
+	if err := c.Coordinators.RecordPause(c.ctx, intent); err != nil {
+		return err
+	}
+	return c.json(struct{}{})
 }
 
 // importJob serves the three steps of an import.

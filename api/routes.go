@@ -74,6 +74,7 @@ var routes = []route{
 
 	on(get, "import", "", anyUser, (*call).importStanding),
 	on(post, "import", "check", anyUser, (*call).importJob),
+	on(post, "import", "pause", admin, (*call).importPause),
 	on(post, "import", "history", admin, (*call).importJob),
 	on(post, "import", "take", admin, (*call).importJob),
 

@@ -60,6 +60,7 @@ var routeTable = map[string]struct {
 	"GET import":          {"/v2/import", signedIn},
 	"POST import check":   {"/v2/import?action=check", [4]int{401, 400, 400, 400}},
 	"POST import history": {"/v2/import?action=history", [4]int{401, 403, 403, 400}},
+	"POST import pause":   {"/v2/import?action=pause", [4]int{401, 403, 403, 400}},
 	"POST import take":    {"/v2/import?action=take", [4]int{401, 403, 403, 400}},
 
 	"POST validate": {"/v2/validate?file={root}/wf/workflow.xml", signedIn},

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/howdah/howdah/api/wire"
 	"github.com/howdah/howdah/engine/coordinator"
 	"github.com/howdah/howdah/hpdl/calendar"
 )
@@ -27,28 +26,42 @@ func (m *Migration) tell(format string, args ...any) {
 // pause pauses each coordinator by itself, since a bundle has only one pause time for all.
 func (m *Migration) pause(ctx context.Context, g *group) (changed bool, err error) {
 	now := time.Now()
-	set := func(e Entry, at time.Time, was wire.Time) error {
-		err := m.From.pause(ctx, e.ID, m.date(at))
-		if err != nil && strings.Contains(err.Error(), "E1022") {
-			return errChanging // An action has just started.
-		} else if err != nil {
-			return err
-		}
-		m.tell("Paused %s on Oozie, from %s.", e.ID, m.date(at))
-		if changed = true; was.After(now) {
-			m.tell("That replaces its pause at %s: set it again on Howdah.", m.date(was.Time))
-		}
-		return nil
-	}
 	if h := g.bundle; h != nil && h.State == Running {
-		err = set(h.Entry, now.Add(bundleNotice).Truncate(time.Minute), h.old.Pause)
+		if err := m.pauseJob(ctx, h.Entry, now.Add(bundleNotice), h.old.Pause.Time); err != nil {
+			return false, err
+		}
+		changed = true
 	}
 	for _, c := range g.members {
-		if err == nil && c.State != Imported && c.old.needsPause(now) {
-			err = set(c.Entry, c.old.pauseTime(now), c.old.Pause)
+		if c.State == Imported || !c.old.needsPause(now) {
+			continue
 		}
+		if err := m.pauseJob(ctx, c.Entry, c.old.pauseTime(now), c.old.Pause.Time); err != nil {
+			return changed, err
+		}
+		changed = true
 	}
-	return changed, err
+	return changed, nil
+}
+
+// pauseJob tells Howdah first, so that no interruption leaves a pause on Oozie that passes for the owner's.
+func (m *Migration) pauseJob(ctx context.Context, e Entry, at, replaces time.Time) error {
+	intent := coordinator.PauseIntent{ID: e.HowdahID, At: at.Truncate(time.Minute), Replaces: replaces}
+	if err := m.To.Post(ctx, "pause", intent, &struct{}{}); err != nil {
+		return err
+	}
+	err := m.From.pause(ctx, e.ID, m.date(intent.At))
+	if err != nil && strings.Contains(err.Error(), "E1022") {
+		return errChanging // An action has just started.
+	}
+	if err != nil {
+		return err
+	}
+	m.tell("Paused %s on Oozie, from %s.", e.ID, m.date(intent.At))
+	if !replaces.IsZero() {
+		m.tell("That replaces its pause at %s there.", m.date(replaces))
+	}
+	return nil
 }
 
 // apply stores all the histories before any coordinator begins to run, and makes the bundle last.
@@ -96,10 +109,10 @@ func (m *Migration) readAtRest(ctx context.Context, c *member) (*snapshot, coord
 		return nil, coordinator.Former{}, err
 	}
 	now := time.Now()
-	if state, _ := old.state(now); state != Ready || old.Conf != c.old.Conf || old.Status != c.old.Status {
+	if state, _ := old.state(now); state != Ready || old.Conf != c.old.Conf || old.Status != c.old.Status || !old.Pause.Equal(c.old.Pause.Time) {
 		return nil, coordinator.Former{}, errChanging
 	}
-	return old, m.former(old, c.former.Origin, now), nil
+	return old, m.former(old, c.former.Origin, c.pauses), nil
 }
 
 // stage sends a history in batches. Howdah says where to go on, so none is sent twice.

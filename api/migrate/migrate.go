@@ -1,7 +1,7 @@
 // Package migrate moves coordinators and bundles from a live Oozie to Howdah, through
 // the REST API of each, and turns Oozie's configuration into Howdah's settings.
 //
-// It keeps no state. Each step reads both servers and does what is left to do,
+// It keeps no state of its own. Each step reads both servers and does what is left to do,
 // so a migration can be interrupted anywhere and run again.
 package migrate
 
@@ -17,6 +17,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/howdah/howdah/api/wire"
+	"github.com/howdah/howdah/engine/coordinator"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/hpdl/calendar"
 	"github.com/howdah/howdah/hpdl/diag"
@@ -74,6 +75,8 @@ type Standing struct {
 	// For a bundle, Last counts its coordinators.
 	Taken time.Time `json:"taken,omitzero"`
 	Last  int       `json:"last,omitempty"`
+	// Pauses is what imports have done to its pause time on Oozie.
+	Pauses coordinator.Pauses `json:"pauses,omitzero"`
 }
 
 // Howdah calls the new server's /v2/import. Its methods are called concurrently.

@@ -100,7 +100,7 @@ func TestPlanSaysWhatIsSafe(t *testing.T) {
 		}, migrate.Ready, "", "2001-03-24T06:00Z"},
 		{"masked", []string{"db.password", "*****"}, func(*oldJob) {}, migrate.Blocked, "masks these properties. Give their values with -config or -D: db.password", ""},
 		{"no properties", nil, func(j *oldJob) { j.Conf = "" }, migrate.Blocked, "does not show its properties", ""},
-		{"escaped", []string{"url", "a&amp;b"}, func(*oldJob) {}, migrate.Ready, "with -D: url", "2001-01-01T03:00Z"},
+		{"its own pause", nil, func(j *oldJob) { j.Pause = gmt(date("2001-01-01T02:00Z")) }, migrate.Ready, "stays so on Howdah", "2001-01-01T03:00Z"},
 		{"file gone", []string{"oozie.coord.application.path", "file://" + s.dir + "/gone"}, func(*oldJob) {}, migrate.Ready, "cannot be read", "2001-01-01T03:00Z"},
 		{"workflow gone", []string{"root", "file://" + s.dir + "/gone"}, func(*oldJob) {}, migrate.Blocked, "read its workflow as ann", ""},
 		{"owner lacks rights", nil, func(j *oldJob) { j.User = "bob" }, migrate.Blocked, "read its workflow as bob", ""},
@@ -208,6 +208,55 @@ func TestAnImportCanBreakOffAtAnyCall(t *testing.T) {
 	}
 }
 
+func TestAJobsOwnPauseArrivesWhereverTheImportBreaksOff(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		pause, before, after string
+		runs                 int
+	}{
+		"none":               {"", "RUNNING", "SUCCEEDED", 3},
+		"after its last run": {"2001-01-01T01:01Z", "PAUSED", "PAUSED", 0},
+		"with a run to make": {"2001-01-01T03:00Z", "PAUSED", "PAUSED", 1},
+		"still to come":      {"2090-01-01T00:00Z", "RUNNING", "SUCCEEDED", 3},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := newSite(t)
+			o := s.standIn()
+			o.pausable = true
+			var pause wire.Time
+			if c.pause != "" {
+				pause = gmt(date(c.pause))
+			}
+			var left atomic.Int32
+			s.intercept = func(w http.ResponseWriter, r *http.Request, howdah http.Handler) bool {
+				if left.Add(-1) != 0 {
+					return false
+				}
+				howdah.ServeHTTP(httptest.NewRecorder(), r)
+				w.WriteHeader(http.StatusGatewayTimeout)
+				return true
+			}
+			for breaking, broke := int32(1), true; broke; breaking++ {
+				var old *oldJob
+				o.change(func() {
+					old = o.add(fmt.Sprint("job", breaking), 2, 3)
+					old.ID = strings.Replace(old.ID, "oozi-C", "own-C", 1) // No import has paused this one.
+					old.Status, old.Pause = c.before, pause
+				})
+				left.Store(breaking)
+				s.run("import", "--from", s.old, "--pause", "--apply", old.ID)
+				broke = left.Swap(0) <= 0
+				s.imports(0, "--pause", "--apply", old.ID)
+				s.until("the runs", func() bool { return len(s.runs(old.Name)) >= c.runs })
+				if got := s.await(old.ID, c.after); !got.Pause.Equal(pause.Time) || len(got.Actions) != 2+c.runs {
+					t.Errorf("broken at call %d: the pause is %v, after %d actions", breaking, got.Pause, len(got.Actions))
+				}
+			}
+		})
+	}
+}
+
 func TestImportersAtOnce(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
@@ -256,9 +305,12 @@ func TestAChangeOnOozieDuringTheImportIsNoticed(t *testing.T) {
 func TestAnUnusualIDGetsAUsualOne(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	old := s.standIn().add("odd", 1, 1)
+	o := s.standIn()
+	o.pausable = true
+	old := o.add("odd", 1, 1)
+	old.Status, old.Pause = "RUNNING", wire.Time{}
 	old.ID = "0000000-010101000000000-oozie-j.do-C"
-	s.imports(0, "--apply")
+	s.imports(0, "--pause", "--apply")
 	if old.ID = s.imports(0, "--apply")[old.ID].HowdahID; job.KindOf(old.ID) != job.Coordinator {
 		t.Fatal(old.ID)
 	}

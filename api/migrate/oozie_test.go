@@ -99,6 +99,88 @@ func member(name, app, properties string) string {
 	return fmt.Sprintf(`<coordinator name="%s"><app-path>${root}/%s</app-path><configuration>%s</configuration></coordinator>`, name, app, &conf)
 }
 
+func TestOwnersPausesArriveFromARealOozie(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.old = oozie.ForTest(t, oozie.Options{Tuned: true}).URL
+	const bundleXML = `<bundle-app xmlns="uri:oozie:bundle:0.2" name="${job}"><controls><kick-off-time>%s</kick-off-time></controls>%s</bundle-app>`
+	s.write("bundle/bundle.xml", fmt.Sprintf(bundleXML, "2024-01-01T00:00Z", member("first", "gated", "")+member("second", "gated", "")))
+	s.write("later/bundle.xml", fmt.Sprintf(bundleXML, "2080-01-01T00:00Z", member("later", "free", "")))
+	for _, job := range []string{"going", "paused", "behind", "planned", "first", "second"} {
+		s.provide(job, 0, 2)
+	}
+	ids := map[string]string{"bundle": s.submit("bundle", "bundle", "all", nil)}
+	for _, job := range []string{"going", "paused", "behind", "planned"} {
+		ids[job] = s.submit("coord", "gated", job, nil)
+	}
+	s.until("the bundle's coordinators", func() bool {
+		for _, c := range read[wire.Bundle](s, s.old, ids["bundle"]).Coordinators {
+			ids[c.Name] = c.ID
+		}
+		return ids["first"] != "" && ids["second"] != ""
+	})
+	for _, job := range []string{"going", "paused", "behind", "planned", "first", "second"} {
+		s.finished(ids[job], 2)
+	}
+	for _, job := range []string{"prep", "prep planned", "prep paused"} {
+		ids[job] = s.submit("bundle", "later", "later", nil)
+	}
+	const far = "2090-01-01T00:00Z"
+	soon := time.Now().UTC().Add(65 * time.Second).Format("2006-01-02T15:04Z")
+	// The order matters: a bundle's pause goes to all its coordinators.
+	cases := []struct {
+		job, pause, status string
+		set                bool
+	}{
+		{"going", "", "SUCCEEDED", false},
+		{"paused", "2024-01-01T01:01Z", "PAUSED", true},
+		{"behind", "2024-01-01T04:00Z", "PAUSED", true},
+		{"planned", far, "SUCCEEDED", true},
+		{"bundle", far, "RUNNING", true},
+		{"first", far, "SUCCEEDED", false},
+		{"second", "2024-01-01T02:00Z", "PAUSED", true},
+		{"prep", "", "PREP", false},
+		{"prep planned", far, "PREP", true},
+		{"prep paused", soon, "PREPPAUSED", true},
+	}
+	for _, c := range cases {
+		if c.set {
+			s.ask(http.MethodPut, "job/"+ids[c.job]+"?action=change&value=pausetime%3D"+c.pause, nil)
+		}
+	}
+	s.expect(s.imports(0)[ids["behind"]], migrate.Running, "It is paused from 2024-01-01T04:00Z")
+
+	if output := s.howdah("job", "-info", ids["going"], "-oozie", s.old); !strings.Contains(output, ids["going"]+"@2") {
+		t.Errorf("with Howdah's token set, Oozie showed %s", output)
+	}
+	if output, _ := s.run("import", "--from", s.old, "-oozie", s.old); !strings.Contains(output, "is not a Howdah server") {
+		t.Errorf("an import into Oozie said %s", output)
+	}
+
+	// The second import knows of the first only what Howdah has stored.
+	s.imports(0, "--pause")
+	s.imports(0, "--pause", "--wait", "3m", "--apply")
+	for _, job := range []string{"going", "paused", "behind", "planned", "first", "second"} {
+		s.provide(job, 2, 6)
+	}
+	for _, c := range cases {
+		s.until(c.job+" to be "+c.status, func() bool { return read[wire.Status](s, s.url, ids[c.job]).Status == c.status })
+		pause := read[struct {
+			Time wire.Time `json:"pauseTime"`
+		}](s, s.url, ids[c.job]).Time
+		if pause.IsZero() != (c.pause == "") || c.pause != "" && !pause.Equal(date(c.pause)) {
+			t.Errorf("%s has the pause %v, want %q", c.job, pause, c.pause)
+		}
+	}
+	s.until("the runs before the pause", func() bool { return len(s.runs("behind")) == 4 })
+	for job, count := range map[string]int{"going": 6, "paused": 2, "behind": 4, "planned": 6, "first": 6, "second": 2} {
+		s.ranOnce(job, "2024-01-01T00:00Z", time.Hour, count)
+	}
+	s.howdah("job", "-change", ids["paused"], "-value", "pausetime=")
+	s.await(ids["paused"], "SUCCEEDED")
+	s.ranOnce("paused", "2024-01-01T00:00Z", time.Hour, 6)
+}
+
 func TestEachTimeRunsOnceAcrossARealOozieAndHowdah(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)

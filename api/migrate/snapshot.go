@@ -17,7 +17,7 @@ import (
 const (
 	// longestMessage keeps a batch of actions well within what one request may carry.
 	longestMessage = 500
-	// A pause that is due within pausingSoon is taken to be for the migration, and is worth waiting for.
+	// A pause that is due within pausingSoon is worth waiting for.
 	pausingSoon = time.Hour
 )
 
@@ -107,7 +107,7 @@ func (s *snapshot) history() []coordinator.FormerAction {
 }
 
 // former describes the job to Howdah.
-func (s *snapshot) former(origin coordinator.Origin, now time.Time) coordinator.Former {
+func (s *snapshot) former(origin coordinator.Origin) coordinator.Former {
 	history := s.history()
 	data, _ := json.Marshal(history) // It always encodes.
 	f := coordinator.Former{
@@ -123,9 +123,6 @@ func (s *snapshot) former(origin coordinator.Origin, now time.Time) coordinator.
 	}
 	if s.Bundle != "" {
 		f.Bundle = newID(string(s.Bundle))
-	}
-	if suspended(s.Status) && s.Pause.After(now) {
-		f.Pause = s.Pause.Time
 	}
 	return f
 }

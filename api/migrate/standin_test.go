@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/howdah/howdah/api/wire"
+	"github.com/howdah/howdah/engine/coordinator"
 	"github.com/howdah/howdah/hpdl/props"
 )
 
@@ -24,6 +25,8 @@ type standIn struct {
 	jobs []*oldJob
 	// page, if set, is the most that one answer lists.
 	page int
+	// pausable allows the one change that an import makes.
+	pausable bool
 }
 
 type oldJob struct {
@@ -41,7 +44,8 @@ func (s *site) standIn() *standIn {
 	return o
 }
 
-// add makes a paused, hourly coordinator from 2001 on, of which Oozie has run so many times and left some more.
+// add makes an hourly coordinator from 2001 on, which an import has paused, and
+// of which Oozie has run so many times and left some more.
 func (o *standIn) add(name string, ran, left int, more ...string) *oldJob {
 	start := date("2001-01-01T00:00Z")
 	next, end := start.Add(time.Duration(ran)*time.Hour), start.Add(time.Duration(ran+left)*time.Hour)
@@ -64,14 +68,29 @@ func (o *standIn) add(name string, ran, left int, more ...string) *oldJob {
 		})
 	}
 	o.jobs = append(o.jobs, j)
+	o.s.must(o.s.engine.Coordinators.RecordPause(o.s.t.Context(), coordinator.PauseIntent{ID: j.ID, At: j.Pause.Time}))
 	return j
+}
+
+// pause changes a job's pause time, and at once its status.
+func (o *standIn) pause(r *http.Request) {
+	for _, j := range o.jobs {
+		if strings.HasSuffix(r.URL.Path, j.ID) {
+			j.Pause = gmt(date(strings.TrimPrefix(r.URL.Query().Get("value"), "pausetime=")))
+			j.Status = "PAUSED"
+		}
+	}
 }
 
 func (o *standIn) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	o.Lock()
 	defer o.Unlock()
-	if r.Method != http.MethodGet || strings.Contains(fmt.Sprint(r.Header, r.URL), o.s.token) || r.Header.Get("Authorization") != "" {
+	if r.Method != http.MethodGet && !o.pausable || strings.Contains(fmt.Sprint(r.Header, r.URL), o.s.token) || r.Header.Get("Authorization") != "" {
 		o.s.t.Errorf("Oozie got %s %s with %v", r.Method, r.URL, slices.Collect(maps.Values(r.Header)))
+	}
+	if r.Method == http.MethodPut {
+		o.pause(r)
+		return
 	}
 	query, path := r.URL.Query(), strings.TrimPrefix(r.URL.Path, "/oozie/v2/")
 	offset, _ := strconv.Atoi(query.Get("offset"))

@@ -20,7 +20,6 @@ var (
 	// masked is what servers and gateways show in place of a secret.
 	masked        = regexp.MustCompile(`\*{5}|\*\*MASKED\*\*`)
 	maskedElement = regexp.MustCompile(`>\s*(\*{5,}|\*\*MASKED\*\*)\s*</`)
-	escaped       = regexp.MustCompile(`&(amp|lt|gt|quot|apos|#\d+|#x[[:xdigit:]]+);`)
 )
 
 // group is what moves together: a coordinator, or a bundle and its coordinators.
@@ -34,6 +33,7 @@ type member struct {
 	Entry
 	old    *snapshot
 	former coordinator.Former
+	pauses coordinator.Pauses
 	// left marks a bundle's coordinator that has ended and cannot be taken over.
 	left bool
 }
@@ -120,6 +120,8 @@ func (m *Migration) surveyBundle(ctx context.Context, h *head) error {
 	default:
 		h.set(Draining, "Oozie has yet to mark it PREPPAUSED.")
 	}
+	h.former.Pause = standing.Pauses.OwnPause(b.Pause.Time)
+	m.notePause(&h.Entry, b.Status, h.former.Pause)
 	origin, err := m.origin(ctx, &h.Entry, b.Owner, b.Status, b.Conf, b.Created)
 	if h.former.Origin = origin; err != nil {
 		return err
@@ -145,21 +147,32 @@ func (m *Migration) surveyCoordinator(ctx context.Context, id string) (*member, 
 		return c, nil
 	}
 	c.set(old.state(now))
-	if c.State == Running && !old.Pause.IsZero() {
-		c.Notes = append(c.Notes, "Its pause at "+m.date(old.Pause.Time)+" is not carried over: set it again on Howdah.")
-	}
 	origin, err := m.origin(ctx, &c.Entry, old.Owner, old.Status, old.Conf, old.Created)
 	if err != nil {
 		return nil, err
 	}
-	c.former = m.former(old, origin, now)
+	c.pauses = standing.Pauses
+	c.former = m.former(old, origin, c.pauses)
+	m.notePause(&c.Entry, old.Status, c.former.Pause)
 	return c, m.check(ctx, &c.Entry, c.former)
 }
 
-func (m *Migration) former(old *snapshot, origin coordinator.Origin, now time.Time) coordinator.Former {
-	f := old.former(origin, now)
+func (m *Migration) former(old *snapshot, origin coordinator.Origin, pauses coordinator.Pauses) coordinator.Former {
+	f := old.former(origin)
+	f.Pause = pauses.OwnPause(old.Pause.Time)
 	f.AcceptDatasets = m.AcceptDatasets
 	return f
+}
+
+// notePause tells of a job's own pause time, which holds on Howdah too.
+func (m *Migration) notePause(e *Entry, status string, pause time.Time) {
+	switch {
+	case pause.IsZero() || ended(status):
+	case pause.After(time.Now()):
+		e.Notes = append(e.Notes, "It is to pause at "+m.date(pause)+", and will on Howdah.")
+	default:
+		e.Notes = append(e.Notes, "It is paused from "+m.date(pause)+", and stays so on Howdah until `job -change "+e.HowdahID+" -value pausetime=`.")
+	}
 }
 
 // origin reads what coordinators and bundles have in common. It blocks an entry whose properties Oozie holds back.
@@ -176,18 +189,13 @@ func (m *Migration) origin(ctx context.Context, e *Entry, owner wire.Owner, stat
 	if o.Definition, err = m.From.definition(ctx, e.ID); err != nil {
 		return o, err
 	}
-	var hidden, doubtful []string
+	var hidden []string
 	for _, name := range o.Conf.Names() {
 		if value, given := m.Conf[name]; given {
 			o.Conf[name] = value
 		} else if masked.MatchString(o.Conf[name]) {
 			hidden = append(hidden, name)
-		} else if escaped.MatchString(o.Conf[name]) {
-			doubtful = append(doubtful, name)
 		}
-	}
-	if doubtful != nil {
-		e.Notes = append(e.Notes, "Howdah keeps XML escapes such as &amp; as they are. If Oozie undid them, give the plain value with -D: "+strings.Join(doubtful, ", ")+".")
 	}
 	if hidden != nil {
 		e.set(Blocked, "The old server masks these properties. Give their values with -config or -D: "+strings.Join(hidden, ", ")+".")

@@ -18,6 +18,8 @@ type Former struct {
 	KickOff time.Time `json:"kickOff,omitzero"`
 	Started time.Time `json:"started,omitzero"`
 	End     time.Time `json:"end,omitzero"`
+	// Pause is one that is to hold on Howdah too.
+	Pause time.Time `json:"pause,omitzero"`
 	// Members is empty if the bundle has not kicked off. One that is Refused has ended, and stays on Oozie.
 	Members []Member `json:"members,omitempty"`
 }
@@ -59,7 +61,7 @@ func (s *Service) TakeOver(ctx context.Context, user string, f *Former) error {
 }
 
 func (s *Service) succeed(ctx context.Context, f *Former) (j *Job, _ *source, notes []string, err error) {
-	j = &Job{KickOff: f.KickOff, End: f.End, Members: slices.Clone(f.Members)}
+	j = &Job{KickOff: f.KickOff, Pause: f.Pause, End: f.End, Members: slices.Clone(f.Members)}
 	if j.Header, err = f.Header(s.p, job.Bundle); err != nil {
 		return nil, nil, nil, err
 	}

@@ -143,7 +143,7 @@ func (s *Service) Examine(ctx context.Context, f *Former) (Verdict, error) {
 		return verdict, fmt.Errorf("make its action for %s: %w", app.Date(j.Next), err)
 	}
 	overdue := 0
-	for ahead := *j; !ahead.exhausted() && !ahead.Next.After(t.now) && overdue < maxFormerActions; ahead.Next = app.After(ahead.Next) {
+	for ahead := *j; !ahead.exhausted() && !ahead.pausedAt(ahead.Next) && !ahead.Next.After(t.now) && overdue < maxFormerActions; ahead.Next = app.After(ahead.Next) {
 		overdue++
 	}
 	switch order := j.Controls.Order; {

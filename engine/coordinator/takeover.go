@@ -34,6 +34,8 @@ type Receipt struct {
 	Counts  map[ActionStatus]int `json:"counts,omitempty"`
 	// Highest is the highest action that any try has left.
 	Highest int `json:"highest,omitempty"`
+
+	Pauses Pauses `json:"pauses,omitzero"`
 }
 
 // Key implements store.Record.
