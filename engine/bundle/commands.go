@@ -10,7 +10,6 @@ import (
 	"github.com/howdah/howdah/engine/coordinator"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/store"
-	"github.com/howdah/howdah/hpdl/calendar"
 	"github.com/howdah/howdah/hpdl/diag"
 )
 
@@ -65,21 +64,63 @@ func (s *Service) command(ctx context.Context, id, user, operation string, chang
 		return s.save(ctx, j)
 	})
 	if err == nil {
-		// The command is stored, so a wake-up makes up for a failure here.
-		if err := s.Wake(ctx, job.Bundle.Key(id)); err != nil {
-			s.p.Log.WarnContext(ctx, "command left to a wake-up", "job", id, "error", err)
-		}
+		s.carryOut(ctx, id)
 	}
 	return err
 }
 
-// Change sets the pause time or the end time of a bundle and its coordinators.
-// text is Oozie's form: pausetime=DATE, pausetime= or endtime=DATE.
-func (s *Service) Change(ctx context.Context, id, user, text string) error {
-	j, err := s.Job(ctx, id)
-	if err != nil {
-		return err
+// carryOut passes a stored command on at once. A wake-up makes up for a failure here.
+func (s *Service) carryOut(ctx context.Context, id string) {
+	if err := s.Wake(ctx, job.Bundle.Key(id)); err != nil {
+		s.p.Log.WarnContext(ctx, "command left to a wake-up", "job", id, "error", err)
 	}
+}
+
+// checkedCommand is for a command that the coordinators could refuse. prepare checks it with
+// them all, changes the job, and returns what else to store. Only then is it passed on.
+func (s *Service) checkedCommand(ctx context.Context, id, user, operation string, prepare func(*Job) ([]store.Change, error)) error {
+	err := store.Retry(ctx, func() error {
+		j, err := s.obeyed(ctx, id)
+		if err != nil {
+			return err
+		}
+		j.Log.Audit(s.p.Now(), user, operation)
+		others, err := prepare(j)
+		if err != nil {
+			return err
+		}
+		return s.save(ctx, j, others...)
+	})
+	if err == nil {
+		s.carryOut(ctx, id)
+	}
+	return err
+}
+
+// Change sets the pause time or the end time of a bundle and its coordinators, or of none if
+// any refuses. It passes over those that are killed or ignored. text is Oozie's form:
+// pausetime=DATE, pausetime= or endtime=DATE.
+func (s *Service) Change(ctx context.Context, id, user, text string) error {
+	return s.checkedCommand(ctx, id, user, "change "+text, func(j *Job) ([]store.Change, error) {
+		change, err := s.parseChange(j, text)
+		if err != nil {
+			return nil, err
+		}
+		if err := s.checkChange(ctx, j, change); err != nil {
+			return nil, err
+		}
+		if change.Pause != nil {
+			j.Pause = *change.Pause
+		}
+		if !change.End.IsZero() {
+			j.End = change.End
+		}
+		j.Change = Change{Number: j.Change.Number + 1, Text: text, User: user}
+		return nil, nil
+	})
+}
+
+func (s *Service) parseChange(j *Job, text string) (coordinator.Change, error) {
 	change, err := coordinator.ParseChange(text)
 	why := ""
 	switch {
@@ -95,21 +136,35 @@ func (s *Service) Change(ctx context.Context, id, user, text string) error {
 		why = "the bundle has no coordinators yet"
 	}
 	if why != "" {
-		return diag.Errorf("E1317", "Invalid bundle job change value [%s]: %s", text, why)
+		return change, diag.Errorf("E1317", "Invalid bundle job change value [%s]: %s", text, why)
 	}
 	if j.Status == job.Killed {
-		return diag.Errorf("E1313", "Bundle Job can not be changed as job finished, %s, Status: %s", id, j.Status)
+		return change, diag.Errorf("E1313", "Bundle Job can not be changed as job finished, %s, Status: %s", j.ID, j.Status)
 	}
-	return s.each(ctx, j, user, "change "+text, "E1320", nil,
-		func(c *coordinator.Job) error { return s.coordinators.Change(ctx, c.ID, user, change) },
-		func(j *Job) {
-			if change.Pause != nil {
-				j.Pause = *change.Pause
-			}
-			if !change.End.IsZero() {
-				j.End = change.End
-			}
-		})
+	return change, nil
+}
+
+func (s *Service) checkChange(ctx context.Context, j *Job, change coordinator.Change) error {
+	coordinators, err := s.Coordinators(ctx, j)
+	if err != nil {
+		return err
+	}
+	var refusals []error
+	for _, c := range coordinators {
+		if c.Status == job.Killed || c.Status == coordinator.JobIgnored {
+			continue
+		}
+		err := s.coordinators.CheckChange(ctx, c, change)
+		if diag.Code(err) != "" {
+			refusals = append(refusals, fmt.Errorf("%s: %w", c.Name, err))
+		} else if err != nil {
+			return err
+		}
+	}
+	if len(refusals) > 0 {
+		return diag.Errorf("E1320", "%d of %d coordinators refused, so none is changed: %v", len(refusals), len(coordinators), errors.Join(refusals...))
+	}
+	return nil
 }
 
 // Rerun is a request to run the actions of a bundle's coordinators again.
@@ -119,34 +174,71 @@ type Rerun struct {
 	Refresh, NoCleanup  bool
 }
 
-// Rerun runs finished actions again.
+// Rerun runs finished actions again, in all the chosen coordinators or in none.
+// Each waits for those whose outputs it reads.
 func (s *Service) Rerun(ctx context.Context, id, user string, request Rerun) error {
-	j, err := s.obeyed(ctx, id)
+	operation := strings.TrimSpace("rerun " + request.Coordinators + " " + request.Dates)
+	return s.checkedCommand(ctx, id, user, operation, func(j *Job) ([]store.Change, error) {
+		coordinators, err := s.Coordinators(ctx, j)
+		if err != nil {
+			return nil, err
+		}
+		scopes, err := request.scopes(j, coordinators)
+		if err != nil {
+			return nil, err
+		}
+		options := coordinator.Rerun{Refresh: request.Refresh, NoCleanup: request.NoCleanup}
+		draft, err := s.coordinators.PrepareRerun(ctx, coordinators, scopes, user, operation, options)
+		if err != nil {
+			return nil, err
+		}
+		draft.LogLeftAlone(&j.Log, s.p.Now())
+		if len(draft.Changes()) == 0 {
+			j.Log.Infof(s.p.Now(), "There is no finished action to rerun")
+			return nil, nil
+		}
+		j.rerun(draft, user)
+		return draft.Changes(), nil
+	})
+}
+
+// scopes returns the actions that a request names, by their coordinators' ids.
+func (r Rerun) scopes(j *Job, coordinators []*coordinator.Job) (map[string]coordinator.Scope, error) {
+	names := job.SplitList(r.Coordinators)
+	if len(names) == 0 && r.Dates == "" {
+		return nil, diag.Errorf("E0305", "Missing parameter [coord-scope or date-scope]")
+	}
+	chosen, err := named(j, coordinators, names)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	names := job.SplitList(request.Coordinators)
-	if len(names) == 0 && request.Dates == "" {
-		return diag.Errorf("E0305", "Missing parameter [coord-scope or date-scope]")
+	scopes := map[string]coordinator.Scope{}
+	for _, c := range chosen {
+		switch {
+		case len(names) == 0 && c.Status == coordinator.JobIgnored:
+			// It was set aside, and no one has asked for it by name.
+		case r.Dates == "":
+			scopes[c.ID] = coordinator.Scope{Numbers: fmt.Sprintf("0-%d", c.Last)}
+		default:
+			scopes[c.ID] = coordinator.Scope{Dates: everyOneARange(r.Dates)}
+		}
 	}
-	order := j.Order
-	return s.each(ctx, j, user, "rerun "+request.Coordinators+" "+request.Dates, "E1018", names,
-		func(c *coordinator.Job) error {
-			scope := coordinator.Scope{Dates: everyOneARange(request.Dates)}
-			if request.Dates == "" {
-				scope.Dates = calendar.Format(c.Start, c.Start.Location()) + "::" + calendar.Format(c.End, c.End.Location())
-			}
-			actions, err := s.coordinators.Select(ctx, c.ID, scope)
-			if err == nil && len(actions) > 0 {
-				_, err = s.coordinators.Rerun(ctx, c.ID, user, coordinator.Rerun{Scope: scope, Refresh: request.Refresh, NoCleanup: request.NoCleanup})
-			}
-			return err
-		},
-		func(j *Job) {
-			if j.Order == order && j.Commanded != job.Suspended && !slices.ContainsFunc(j.Members, func(m Member) bool { return m.ID == "" }) {
-				j.Commanded = ""
-			}
-		})
+	return scopes, nil
+}
+
+// rerun makes the bundle live from the commit that stores the rerun, so that a kill or a suspension applies to it.
+func (j *Job) rerun(draft *coordinator.RerunDraft, user string) {
+	j.order(rerun, user)
+	for i, member := range j.Members {
+		if draft.Includes(member.ID) && slices.Contains(ends, member.Status) {
+			j.Members[i].Status = job.Running
+		}
+	}
+	// A bundle that has yet to submit a coordinator must not be set going.
+	submitted := !slices.ContainsFunc(j.Members, func(m Member) bool { return m.ID == "" })
+	if submitted && j.Commanded != job.Suspended {
+		j.Commanded = ""
+	}
 }
 
 // obeyed returns a job once its latest command has reached all its coordinators.
@@ -159,7 +251,7 @@ func (s *Service) obeyed(ctx context.Context, id string) (*Job, error) {
 		return nil, err
 	}
 	if j, err = s.Job(ctx, id); err == nil && j.ordered() {
-		err = fmt.Errorf("the command to %s the bundle is still under way; try again", j.Order.Verb)
+		err = errors.New("the last command to the bundle is still under way; try again")
 	}
 	return j, err
 }
@@ -178,8 +270,15 @@ func everyOneARange(dates string) string {
 // Named returns the bundle's coordinators with the given names or ids, or all if there are none.
 func (s *Service) Named(ctx context.Context, j *Job, names []string) ([]*coordinator.Job, error) {
 	coordinators, err := s.Coordinators(ctx, j)
-	if err != nil || len(names) == 0 {
-		return coordinators, err
+	if err != nil {
+		return nil, err
+	}
+	return named(j, coordinators, names)
+}
+
+func named(j *Job, coordinators []*coordinator.Job, names []string) ([]*coordinator.Job, error) {
+	if len(names) == 0 {
+		return coordinators, nil
 	}
 	var chosen []*coordinator.Job
 	for _, name := range names {
@@ -190,31 +289,4 @@ func (s *Service) Named(ctx context.Context, j *Job, names []string) ([]*coordin
 		chosen = append(chosen, coordinators[i])
 	}
 	return chosen, nil
-}
-
-// each gives a command to the named coordinators, then applies change to the bundle,
-// and reports under code those coordinators that refused.
-func (s *Service) each(ctx context.Context, j *Job, user, operation, code string, names []string, give func(*coordinator.Job) error, change func(*Job)) error {
-	coordinators, err := s.Named(ctx, j, names)
-	if err != nil {
-		return err
-	}
-	var refusals []error
-	for _, c := range coordinators {
-		if err := give(c); diag.Code(err) != "" {
-			refusals = append(refusals, fmt.Errorf("%s: %w", c.Name, err))
-		} else if err != nil {
-			return err
-		}
-	}
-	if len(refusals) == 0 || len(refusals) < len(coordinators) {
-		err = s.command(ctx, j.ID, user, strings.TrimSpace(operation), func(j *Job) bool {
-			change(j)
-			return true
-		})
-	}
-	if err == nil && len(refusals) > 0 {
-		return diag.Errorf(code, "%d of %d coordinators refused: %v", len(refusals), len(coordinators), errors.Join(refusals...))
-	}
-	return err
 }

@@ -28,6 +28,8 @@ type Job struct {
 	// Commanded is SUSPENDED, KILLED or FAILED while that decides the status.
 	Commanded job.Status `json:"commanded,omitempty"`
 	Order     Order      `json:"order,omitzero"`
+	// Change is kept apart from Order, since a later order does not make it needless.
+	Change Change `json:"change,omitzero"`
 	// Failures counts the wake-ups in a row that met passing trouble.
 	Failures int       `json:"setbacks,omitempty"`
 	Due      time.Time `json:"due,omitzero"`
@@ -50,10 +52,21 @@ type Order struct {
 	Done   bool   `json:"done,omitempty"`
 }
 
+// Change is the latest change for all the coordinators. Each takes a number only once.
+type Change struct {
+	Number int `json:"number"`
+	// Text is in Oozie's form.
+	Text string `json:"text"`
+	User string `json:"user"`
+	Done bool   `json:"done,omitempty"`
+}
+
 const (
 	kill    = "kill"
 	suspend = "suspend"
 	resume  = "resume"
+	// A coordinator accepts stored reruns before any command, so a later order does this one's work too.
+	rerun = "rerun"
 )
 
 // Places implements store.Record.
@@ -63,7 +76,12 @@ func (j *Job) order(verb, user string) {
 	j.Order = Order{Number: j.Order.Number + 1, Verb: verb, User: user}
 }
 
-func (j *Job) ordered() bool { return j.Order.Verb != "" && !j.Order.Done }
+// ordered reports whether a command has yet to reach all the coordinators.
+func (j *Job) ordered() bool { return j.orderPending() || j.changePending() }
+
+func (j *Job) orderPending() bool { return j.Order.Verb != "" && !j.Order.Done }
+
+func (j *Job) changePending() bool { return j.Change.Number > 0 && !j.Change.Done }
 
 func (j *Job) paused(now time.Time) bool { return !j.Pause.IsZero() && !j.Pause.After(now) }
 
@@ -82,13 +100,14 @@ func (j *Job) unsubmitted() (positions []int) {
 	return positions
 }
 
+var ends = []job.Status{job.Succeeded, job.Killed, job.Failed, coordinator.DoneWithError}
+
 // rollUp is the status that the commands and the members add up to.
 func (j *Job) rollUp(now time.Time) job.Status {
 	counted := slices.DeleteFunc(slices.Clone(j.Members), func(m Member) bool { return m.Status == coordinator.JobIgnored })
 	all := func(statuses ...job.Status) bool {
 		return !slices.ContainsFunc(counted, func(m Member) bool { return !slices.Contains(statuses, m.Status) })
 	}
-	ends := []job.Status{job.Succeeded, job.Killed, job.Failed, coordinator.DoneWithError}
 	switch prep := j.Started.IsZero(); {
 	case j.Commanded == job.Killed || j.Commanded == job.Failed:
 		return j.Commanded
@@ -115,7 +134,7 @@ func (j *Job) settle(p *job.Platform) {
 	now := p.Now()
 	if status := j.rollUp(now); status != j.Status {
 		j.Status, j.Modified, j.Ended = status, now, time.Time{}
-		if slices.Contains([]job.Status{job.Succeeded, job.Killed, job.Failed, coordinator.DoneWithError}, status) {
+		if slices.Contains(ends, status) {
 			j.Ended = now
 		}
 		j.Announce(p, "Bundle")

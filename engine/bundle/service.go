@@ -23,7 +23,23 @@ type Service struct {
 
 // New returns the bundle service.
 func New(p *job.Platform, coordinators *coordinator.Service) *Service {
-	return &Service{p: p, coordinators: coordinators}
+	s := &Service{p: p, coordinators: coordinators}
+	coordinators.Members = s.memberIDs
+	return s
+}
+
+// memberIDs finds none in a bundle that was purged.
+func (s *Service) memberIDs(ctx context.Context, id string) (ids []string, err error) {
+	found, err := store.LoadAll[Job](ctx, s.p.Records, job.Bundle.Key(id))
+	if len(found) == 0 {
+		return nil, err
+	}
+	for _, member := range found[0].Members {
+		if member.ID != "" {
+			ids = append(ids, member.ID)
+		}
+	}
+	return ids, nil
 }
 
 // Submission is a request for a bundle job.

@@ -136,18 +136,57 @@ func (s *Service) prepareMembers(ctx context.Context, j *Job, positions []int) (
 	return drafts, nil
 }
 
-// obey passes the latest command on to every coordinator.
+// obey passes the latest change, and then the latest order, on to every coordinator.
 func (s *Service) obey(ctx context.Context, j *Job) error {
-	latest := job.While(s.p, j.Key(), func(stored *Job) bool { return stored.Order == j.Order })
+	if j.changePending() {
+		if err := s.passChangeOn(ctx, j); err != nil {
+			return err
+		}
+		j.Change.Done = true
+	}
+	if j.orderPending() {
+		if err := s.passOrderOn(ctx, j); err != nil {
+			return err
+		}
+		j.Order.Done = true
+	}
+	return nil
+}
+
+func (s *Service) passChangeOn(ctx context.Context, j *Job) error {
+	change, err := coordinator.ParseChange(j.Change.Text)
+	if err != nil {
+		return err
+	}
 	for _, member := range j.Members {
 		if member.ID == "" {
 			continue
 		}
-		if err := s.coordinators.Order(ctx, member.ID, j.Order.User, j.Order.Verb, latest); err != nil && diag.Code(err) == "" {
+		err := s.coordinators.ChangeOnce(ctx, member.ID, j.Change.User, j.Change.Number, change)
+		if diag.Code(err) != "" {
+			j.Log.Warnf(s.p.Now(), "Coordinator %s is not changed: %v", member.Name, err)
+		} else if err != nil {
 			return err
 		}
 	}
-	j.Order.Done = true
+	return nil
+}
+
+func (s *Service) passOrderOn(ctx context.Context, j *Job) error {
+	latest := job.While(s.p, j.Key(), func(stored *Job) bool { return stored.Order == j.Order })
+	for _, member := range j.Members {
+		var err error
+		switch {
+		case member.ID == "":
+		case j.Order.Verb == rerun:
+			err = s.coordinators.AcceptReruns(ctx, member.ID)
+		default:
+			err = s.coordinators.Order(ctx, member.ID, j.Order.User, j.Order.Verb, latest)
+		}
+		if err != nil && diag.Code(err) == "" {
+			return err
+		}
+	}
 	return nil
 }
 

@@ -1,6 +1,7 @@
 package coordinator
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -84,6 +85,15 @@ type Action struct {
 	// Clearing holds a rerun back until the last run has left nothing running, and Delete is deleted.
 	Clearing bool     `json:"clearing,omitempty"`
 	Delete   []string `json:"delete,omitempty"`
+	// Rerun is the number, within its group, of the latest rerun that has reached the action.
+	Rerun int `json:"rerun,omitempty"`
+	// After are the runs that must first delete an output which this one shares with them.
+	After []RunID `json:"after,omitempty"`
+	// WaitsFor is the run whose rerun holds this one back, and Released when that last ended.
+	WaitsFor RunID     `json:"waitsFor,omitzero"`
+	Released time.Time `json:"released,omitzero"`
+	// Waiters are the runs to wake once this one is settled, or has done its clean-up.
+	Waiters runSet `json:"waiters,omitempty"`
 
 	// Errand numbers the latest errand. No other begins before ErrandAt.
 	Errand   int       `json:"errand,omitempty"`
@@ -139,7 +149,7 @@ func (a *Action) Finished() bool { return !slices.Contains(unfinishedStatuses, a
 // TimeoutAt is when the action gives up waiting, or zero for never. As in Oozie,
 // the whole minutes that it has waited must exceed the timeout.
 func (a *Action) TimeoutAt() time.Time {
-	if a.Timeout < 0 {
+	if a.Timeout < 0 || a.WaitsFor != (RunID{}) {
 		return time.Time{}
 	}
 	return a.waitingSince().Add(time.Duration(a.Timeout+1) * time.Minute)
@@ -147,10 +157,7 @@ func (a *Action) TimeoutAt() time.Time {
 
 // waitingSince is never before the nominal time, since no action is made early.
 func (a *Action) waitingSince() time.Time {
-	if a.RerunAt.IsZero() {
-		return a.Created
-	}
-	return a.RerunAt
+	return cmp.Or(a.Released, a.RerunAt, a.Created)
 }
 
 func (a *Action) occasion() hpdl.Occasion {

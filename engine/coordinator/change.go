@@ -63,32 +63,55 @@ func badChange(value, why string) error {
 // Change changes a job. An earlier end or a pause removes the actions from then
 // on, and is refused if any of them has started.
 func (s *Service) Change(ctx context.Context, id, user string, change Change) error {
+	return s.command(ctx, id, func(t *turn) error { return t.change(user, change) })
+}
+
+// CheckChange gives the refusal that Change would give now, if any. It changes j, which must not be saved.
+func (s *Service) CheckChange(ctx context.Context, j *Job, change Change) error {
+	app, err := s.app(ctx, j.ID, j.Revision)
+	if err != nil {
+		return err
+	}
+	t := &turn{Service: s, ctx: ctx, now: s.now(), job: j, app: app}
+	return t.change("", change)
+}
+
+// ChangeOnce is Change for a bundle, which numbers its changes. It does nothing for a number that the job has had.
+func (s *Service) ChangeOnce(ctx context.Context, id, user string, number int, change Change) error {
 	return s.command(ctx, id, func(t *turn) error {
-		j := t.job
-		if (j.Status == job.Killed || j.Status == JobIgnored) && (change.Status == "" || change != Change{Status: change.Status}) {
-			return diag.Errorf("E1016", "Cannot change a coordinator job that is %s, but for its status", j.Status)
-		}
-		if err := j.changeStatus(change.Status); err != nil {
-			return err
-		}
-		j.Log.Audit(t.now, user, "change"+change.describe(t.app))
-		if change.Concurrency != nil {
-			j.Controls.Concurrency = *change.Concurrency
-		}
-		if change.Pause != nil {
-			j.Pause = *change.Pause
-		}
-		if !change.End.IsZero() {
-			j.End, j.Stopped, j.Failure = change.End, false, ""
-			if j.Controls.Order == hpdl.LastOnly {
-				j.give(orderLook, j.Waiting.plus(j.Ready))
-			}
-		}
-		if change.End.IsZero() && change.Pause == nil {
+		if number <= t.job.LastChange {
 			return nil
 		}
-		return t.cut(job.Earliest(j.End, j.Pause))
+		t.job.LastChange = number
+		return t.change(user, change)
 	})
+}
+
+func (t *turn) change(user string, change Change) error {
+	j := t.job
+	if (j.Status == job.Killed || j.Status == JobIgnored) && (change.Status == "" || change != Change{Status: change.Status}) {
+		return diag.Errorf("E1016", "Cannot change a coordinator job that is %s, but for its status", j.Status)
+	}
+	if err := j.changeStatus(change.Status); err != nil {
+		return err
+	}
+	j.Log.Audit(t.now, user, "change"+change.describe(t.app))
+	if change.Concurrency != nil {
+		j.Controls.Concurrency = *change.Concurrency
+	}
+	if change.Pause != nil {
+		j.Pause = *change.Pause
+	}
+	if !change.End.IsZero() {
+		j.End, j.Stopped, j.Failure = change.End, false, ""
+		if j.Controls.Order == hpdl.LastOnly {
+			j.give(orderLook, j.Waiting.plus(j.Ready))
+		}
+	}
+	if change.End.IsZero() && change.Pause == nil {
+		return nil
+	}
+	return t.cut(job.Earliest(j.End, j.Pause))
 }
 
 func (c Change) describe(app *hpdl.App) (text string) {

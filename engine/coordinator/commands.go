@@ -36,8 +36,9 @@ func (s *Service) Order(ctx context.Context, id, user, verb string, while job.Co
 		switch j, o := t.job, order(verb); {
 		case o == orderKill && !j.Finished():
 			j.Commanded, j.Stopped = job.Killed, true
+			j.Exempt = nil
 			j.give(orderKill, j.live())
-		case o == orderSuspend && !j.Finished() && j.Commanded == "":
+		case o == orderSuspend && !j.Finished() && (j.Commanded == "" || len(j.Exempt) > 0):
 			j.suspend()
 		case o == orderResume && (j.Status == job.Suspended || j.Status == PrepSuspended):
 			j.resume()
@@ -151,7 +152,12 @@ func (s *Service) commit(ctx context.Context, id string, change func(*turn) erro
 	if job.KindOf(id) != job.Coordinator {
 		return job.NotFound(id)
 	}
-	t, err := s.transact(ctx, id, change)
+	t, err := s.transact(ctx, id, func(t *turn) error {
+		if err := t.acceptReruns(); err != nil {
+			return err
+		}
+		return change(t)
+	})
 	if errors.Is(err, store.ErrNotFound) {
 		return job.NotFound(id)
 	} else if err != nil {

@@ -2,16 +2,12 @@ package coordinator
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/howdah/howdah/engine/filesystem"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/outbox"
-	hpdl "github.com/howdah/howdah/hpdl/coordinator"
 	"github.com/howdah/howdah/hpdl/diag"
 )
 
@@ -22,14 +18,12 @@ const (
 	clearingLease = 10 * time.Minute
 )
 
-var errNotQuiet = errors.New("the last run still has something running")
-
 // errand is an effect that cannot be part of a commit. An action's record owes it
 // first; the turn whose commit takes the lease does it, and reports to a later turn.
 type errand struct {
 	report
 	limit time.Duration
-	do    func(context.Context) error
+	do    func(context.Context) (lines []string, err error)
 }
 
 // report asks for a visit to an action, and tells how an errand went if errand is not 0.
@@ -37,11 +31,18 @@ type report struct {
 	number, errand int
 	// order is the action's when the errand began.
 	order order
+	// lines are for the action's log.
+	lines []string
 	err   error
 }
 
 // send takes an errand on, unless one is under way or put off.
 func (t *turn) send(a *entry, lease time.Duration, do func(context.Context) error) {
+	t.sendLogging(a, lease, func(ctx context.Context) ([]string, error) { return nil, do(ctx) })
+}
+
+// sendLogging is send for an errand that has lines for the action's log.
+func (t *turn) sendLogging(a *entry, lease time.Duration, do func(context.Context) (lines []string, err error)) {
 	if !a.ErrandAt.After(t.now) {
 		a.Errand, a.ErrandAt = a.Errand+1, t.now.Add(lease)
 		t.errands = append(t.errands, errand{report{number: a.Number, errand: a.Errand, order: a.Order}, lease / 2, do})
@@ -57,7 +58,7 @@ func (t *turn) runErrands() []report {
 			ctx, cancel := context.WithTimeout(t.ctx, e.limit-t.p.Now().Sub(t.now))
 			defer cancel()
 			reports[i] = e.report
-			reports[i].err = e.do(ctx)
+			reports[i].lines, reports[i].err = e.do(ctx)
 			return nil
 		})
 	}
@@ -67,10 +68,16 @@ func (t *turn) runErrands() []report {
 
 // applyReport takes in how an errand went.
 func (t *turn) applyReport(a *entry, r report) {
+	for _, line := range r.lines {
+		a.Log.Infof(t.now, "%s", line)
+	}
 	switch {
 	case r.errand != a.Errand:
 		// It was overtaken.
 	case r.err == nil || a.Finished():
+		if a.Clearing {
+			t.wakeWaiters(a)
+		}
 		a.ErrandAt, a.Failures, a.Clearing, a.Delete = time.Time{}, 0, false, nil
 		// A workflow that suspends itself again at once has still obeyed.
 		if r.order == orderResume && a.Order == orderResume {
@@ -114,29 +121,4 @@ func (t *turn) resubmit(a *entry) error {
 	id, while := a.Workflow, t.underWay(a)
 	t.send(a, orderLease, func(ctx context.Context) error { return t.workflows.RerunWhile(ctx, id, t.job.User, conf, while) })
 	return nil
-}
-
-// clear waits until a rerun's last run has left nothing running, and then deletes its outputs.
-func (t *turn) clear(a *entry) {
-	runs, uris, files := a.Runs, a.Delete, t.p.Files.As(t.job.User)
-	t.send(a, clearingLease, func(ctx context.Context) error {
-		if len(runs) > 0 {
-			// A refusal says that the workflow was purged.
-			if quiet, err := t.workflows.Quiet(ctx, runs[len(runs)-1]); !quiet && diag.Code(err) == "" {
-				return errors.Join(errNotQuiet, err)
-			}
-		}
-		for _, uri := range uris {
-			remove := files.Delete
-			if hpdl.IsPartition(uri) {
-				remove = files.DropPartitions
-			}
-			if err := remove(ctx, uri); filesystem.IsAnswer(err) {
-				return diag.Errorf("E0907", "Failed to delete uri : %s: %v", uri, err)
-			} else if err != nil {
-				return fmt.Errorf("delete %s: %w", uri, err)
-			}
-		}
-		return nil
-	})
 }

@@ -30,20 +30,16 @@ var errTooSlow = errors.New("a minute was not enough to look for all the instanc
 // wait moves a waiting action on if it can, and otherwise notes what it waits for.
 func (t *turn) wait(a *entry) error {
 	switch {
-	case t.job.Commanded == job.Suspended:
+	case t.job.Suspends(a.Number):
 		a.Awaits, a.Recheck, a.Due = nil, 0, time.Time{} // Resuming visits it again.
 		return nil
-	case a.Clearing:
-		t.clear(a)
-		return nil
 	case a.ErrandAt.After(t.now):
-		a.Due = a.ErrandAt // The clean-up of a rerun that was killed may still be at work.
+		a.Due = a.ErrandAt // A clean-up may still be at work, if only that of a rerun that was killed.
 		return nil
 	case t.skip(a):
 		return nil
 	}
-	timedOut := reached(a.TimeoutAt(), t.now)
-	lastLook := timedOut && a.ErrorCode == ""
+	lastLook := reached(a.TimeoutAt(), t.now) && a.ErrorCode == ""
 	if a.Recheck > 0 && !lastLook && !t.budget(store.ParseKey(a.Awaits[0]).Partition).spend(a.Recheck, t.now) {
 		a.Due = a.Created
 		return nil
@@ -55,18 +51,49 @@ func (t *turn) wait(a *entry) error {
 	} else if err != nil {
 		return err
 	}
-	outcome, err := spec.Check(&a.Progress, t.now.Sub(a.waitingSince()), t.exists)
-	if a.ErrorCode, a.ErrorMessage = "", ""; err != nil {
+	if waits, err := t.waitForReruns(a, spec); waits || err != nil {
+		return err
+	}
+	if a.WaitsFor != (RunID{}) || a.Clearing {
+		if err := t.verifyRewritten(a, spec); err != nil {
+			return err
+		}
+	}
+	return t.look(a, spec)
+}
+
+// look checks the inputs of an action that no rerun is known to hold back.
+func (t *turn) look(a *entry, spec *hpdl.Action) error {
+	searching := len(spec.Searching(&a.Progress)) > 0
+	outcome, awaited, err := t.check(a, spec)
+	a.ErrorCode, a.ErrorMessage = "", ""
+	if len(awaited) > 0 {
+		if waits, err := t.waitForAny(a, awaited); waits || err != nil {
+			return err
+		}
+		return store.ErrConflict // They have succeeded since their jobs were read.
+	}
+	if searching && a.Progress.Ready {
+		// An output may lie below an instance that the search has chosen.
+		if waits, err := t.waitForReruns(a, spec); waits || err != nil {
+			return err
+		}
+	}
+	a.release(t.now)
+	if err != nil {
 		if t.ctx.Err() != nil {
 			return t.ctx.Err()
 		}
 		t.note(a, "E1021", err)
 	}
 	switch {
+	case a.Progress.Ready && a.Clearing:
+		a.Awaits, a.Recheck = nil, 0
+		t.clear(a)
 	case a.Progress.Ready:
 		t.become(a, Ready)
 		t.skip(a)
-	case timedOut && (err == nil || filesystem.IsAnswer(err)): // With no answer, the input may well be there.
+	case reached(a.TimeoutAt(), t.now) && (err == nil || filesystem.IsAnswer(err)): // With no answer, the input may well be there.
 		t.become(a, TimedOut)
 	default:
 		t.await(a, outcome, err != nil)

@@ -67,6 +67,17 @@ type Job struct {
 	// Orders has no empty set. Until it is empty, no action is made or started.
 	Orders map[order]numbers `json:"orders,omitempty"`
 
+	// LastRerun is the number, within its group, of the newest rerun that the job has accepted.
+	LastRerun int `json:"lastRerun,omitempty"`
+	// Queued are the actions that those reruns have yet to reach. Each of them has an order.
+	Queued []queuedRerun `json:"queued,omitempty"`
+	// Rewriting are the actions that were rerun, and have neither succeeded nor been ignored since.
+	Rewriting numbers `json:"rewriting,omitempty"`
+	// Exempt are the unfinished actions that were rerun while the job was suspended. They go on regardless.
+	Exempt numbers `json:"exempt,omitempty"`
+	// LastChange is the number of the newest change that its bundle has passed on.
+	LastChange int `json:"lastChange,omitempty"`
+
 	// Commanded is SUSPENDED, KILLED or IGNORED while a user's command decides the status.
 	Commanded job.Status `json:"commanded,omitempty"`
 	// Stopped is set once no more actions are to be made, whatever End says.
@@ -92,7 +103,7 @@ func (j *Job) NextMaterialized() time.Time {
 	return j.Next
 }
 
-func (j *Job) live() numbers { return j.Waiting.plus(j.Ready, j.Running, j.Aside) }
+func (j *Job) live() numbers { return j.Waiting.plus(j.Ready, j.Running, j.Aside, j.queued()) }
 
 // count takes an action into the job's books or, with -1, out of them.
 func (j *Job) count(a *Action, change int) {
@@ -153,13 +164,16 @@ func (j *Job) ordered() int {
 }
 
 func (j *Job) suspend() {
-	j.Commanded = job.Suspended
+	j.Commanded, j.Exempt = job.Suspended, nil
 	j.setOrder(orderResume, nil)
 	j.give(orderSuspend, j.Waiting.plus(j.Running))
 }
 
+// Suspends reports whether the job's suspension holds an action back.
+func (j *Job) Suspends(number int) bool { return j.Commanded == job.Suspended && !j.Exempt.has(number) }
+
 func (j *Job) resume() {
-	j.Commanded = ""
+	j.Commanded, j.Exempt = "", nil
 	j.setOrder(orderSuspend, nil)
 	j.give(orderResume, j.Waiting.plus(j.Running, j.Aside))
 }
@@ -191,10 +205,24 @@ func (j *Job) makeAt() time.Time {
 	return j.Next
 }
 
+// startable returns the ready actions that may start, and the running ones that they share the
+// concurrency with. While the job is suspended, the others' workflows are too, and take no slot.
+func (j *Job) startable() (ready, running numbers) {
+	switch j.Commanded {
+	case "":
+		return j.Ready, j.Running
+	case job.Suspended:
+		return j.Ready.within(j.Exempt), j.Running.within(j.Exempt)
+	}
+	return nil, nil
+}
+
 // startAt is when to start a ready action, or zero if something else must happen first.
 func (j *Job) startAt(now time.Time) time.Time {
-	switch limit := j.Controls.Concurrency; {
-	case !j.free() || len(j.Ready) == 0 || limit >= 0 && j.Running.count() >= limit:
+	ready, running := j.startable()
+	limit := j.Controls.Concurrency
+	switch {
+	case len(j.Orders) > 0 || len(ready) == 0 || limit >= 0 && running.count() >= limit:
 		return time.Time{}
 	case j.Controls.Order == hpdl.LIFO && reached(j.makeAt(), now):
 		return time.Time{}
@@ -220,7 +248,7 @@ func (j *Job) dueAt(now time.Time) time.Time {
 
 // rollUp derives the status. As in Oozie by default, none ends in WITHERROR but DONEWITHERROR.
 func (j *Job) rollUp(now time.Time) (status job.Status, finished bool) {
-	idle := j.exhausted() && len(j.Waiting)+len(j.Ready)+len(j.Running) == 0
+	idle := j.exhausted() && len(j.Waiting)+len(j.Ready)+len(j.Running)+len(j.Queued) == 0
 	prep := j.Started.IsZero()
 	switch {
 	case j.Commanded == job.Killed || j.Commanded == JobIgnored:

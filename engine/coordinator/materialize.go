@@ -43,11 +43,7 @@ func (t *turn) derive(a *entry) (err error) {
 	if a.spec, err = t.app.Materialize(a.occasion()); err != nil {
 		return err
 	}
-	for _, data := range a.spec.Outputs {
-		for _, uri := range data.URIs {
-			a.Outputs = append(a.Outputs, Output{uri, data.Keep})
-		}
-	}
+	a.Outputs = outputsOf(a.spec)
 	// An input on a filesystem that can never be reached would wait in vain.
 	for _, data := range a.spec.Inputs {
 		if len(data.URIs) > 0 && !hpdl.IsPartition(data.URIs[0]) && t.app.Logic == nil {
@@ -57,6 +53,15 @@ func (t *turn) derive(a *entry) (err error) {
 		}
 	}
 	return nil
+}
+
+func outputsOf(spec *hpdl.Action) (outputs []Output) {
+	for _, data := range spec.Outputs {
+		for _, uri := range data.URIs {
+			outputs = append(outputs, Output{URI: uri, Keep: data.Keep})
+		}
+	}
+	return outputs
 }
 
 // watch registers an action's SLA, or starts it afresh.
@@ -82,9 +87,10 @@ func (t *turn) watch(a *entry) error {
 // start gives the next ready action a slot. Its workflow is made in the same commit.
 func (t *turn) start() error {
 	j := t.job
-	number := j.Ready.lowest()
+	ready, _ := j.startable()
+	number := ready.lowest()
 	if j.Controls.Order == hpdl.LIFO {
-		number = j.Ready.highest()
+		number = ready.highest()
 	}
 	a, err := t.action(number)
 	if a == nil || a.Status != Ready {
@@ -92,6 +98,15 @@ func (t *turn) start() error {
 	}
 	if t.skip(a) {
 		return nil
+	}
+	// An action that cannot be worked out fails further on.
+	if spec, err := t.spec(a); err == nil {
+		if waits, err := t.waitForReruns(a, spec); waits || err != nil {
+			return err
+		}
+		t.startsReader = t.startsReader || len(spec.Inputs) > 0
+	} else if diag.Code(err) == "" {
+		return err
 	}
 	if a.Workflow != "" {
 		t.become(a, Submitted)

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/howdah/howdah/engine/job"
+	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/hpdl/diag"
 	"github.com/howdah/howdah/hpdl/props"
 )
@@ -18,34 +19,54 @@ type Rerun struct {
 	// NoCleanup keeps the actions' outputs.
 	NoCleanup bool
 	// Failed reruns each action's workflow from its failed nodes, and keeps its outputs.
+	// It leaves alone an action that has succeeded.
 	Failed bool
 	// Conf overrides the workflows' properties. Only the owner and administrators may give any.
 	Conf props.Map
 }
 
-// Rerun runs actions again, and returns them. It refuses a scope with any that is unfinished.
+// Rerun runs actions again, and returns them. It leaves alone those that
+// have yet to start, and refuses a scope with any that is under way.
 func (s *Service) Rerun(ctx context.Context, id, user string, request Rerun) ([]*Action, error) {
 	request.Conf = request.Conf.Defined()
 	maps.DeleteFunc(request.Conf, func(name, _ string) bool {
 		return name == "user.name" || name == "mapreduce.job.user.name"
 	})
-	chosen, err := s.choose(ctx, id, request.Scope, "E1018", "Cannot rerun", (*Action).Finished)
+	operation := "rerun " + request.Scope.String()
+	var draft *RerunDraft
+	err := s.command(ctx, id, func(t *turn) error {
+		if len(request.Conf) > 0 && !t.mayReconfigure(user) {
+			return diag.Errorf("E0508", "Only the job's owner or an administrator may give properties to a rerun")
+		}
+		p, err := t.producers()
+		if err != nil {
+			return err
+		}
+		// A long plan is not made again after each conflict, or it could lose to the job's own turns for ever.
+		if draft == nil || draft.basis != p.open.list.Last || t.job.Commanded == JobIgnored {
+			if draft, err = t.draftOwnRerun(user, operation, request); err != nil {
+				return err
+			}
+		}
+		t.job.Log.Audit(t.now, user, operation)
+		draft.LogLeftAlone(&t.job.Log, t.now)
+		if draft.basis != p.open.list.Last {
+			return store.ErrConflict // The job must first accept the rerun that came in between.
+		}
+		t.job.accept(draft.rerun)
+		t.others = append(t.others, draft.Changes()...)
+		return nil
+	})
 	if err != nil {
 		return nil, err
 	}
-	return s.commandEach(ctx, id, user, "rerun "+request.Scope.String(), chosen, func(t *turn, a *entry) error {
-		switch {
-		case t.job.Commanded == JobIgnored:
-			return diag.Errorf("E1018", "Cannot rerun: the job is IGNORED; change its status to RUNNING first")
-		case len(request.Conf) > 0 && !t.mayReconfigure(user):
-			return diag.Errorf("E0508", "Only the job's owner or an administrator may give properties to a rerun")
-		case request.Failed && a.Workflow != "" && len(a.Runs) == 0:
-			return diag.Errorf("E1018", "Cannot rerun action %d from its failed nodes: it ran on Oozie. Rerun all of it, without -failed", a.Number)
-		case !a.Finished():
-			return nil // Someone else has just rerun it.
-		}
-		return t.rerun(a, request)
-	})
+	// The answer shows each action as the rerun begins, however far the job has got with them.
+	for _, a := range draft.actions {
+		a.reset(draft.rerun, s.now())
+		a.Status = Waiting
+		a.Ended = time.Time{}
+	}
+	return draft.actions, nil
 }
 
 // mayReconfigure keeps those who only share a job from running their own code as its owner.
@@ -53,38 +74,36 @@ func (t *turn) mayReconfigure(user string) bool {
 	return user == t.job.User || t.p.Settings.IsAdmin(user)
 }
 
-func (t *turn) rerun(a *entry, request Rerun) error {
-	// What is deleted is what the last run was to write, whatever a refresh makes of it.
-	var doomed []string
-	for _, output := range a.Outputs {
-		if !output.Keep && !request.NoCleanup && !request.Failed {
-			doomed = append(doomed, output.URI)
-		}
+func (t *turn) draftOwnRerun(user, operation string, request Rerun) (*RerunDraft, error) {
+	jobs, err := t.groupOf(t.ctx, t.job)
+	if err != nil {
+		return nil, err
 	}
-	if request.Refresh {
-		if err := t.derive(a); err != nil {
-			return err
-		}
+	draft, err := t.PrepareRerun(t.ctx, jobs, map[string]Scope{t.job.ID: request.Scope}, user, operation, request)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(draft.actions) > 0 || len(draft.succeeded) > 0:
+		return draft, nil
+	case len(draft.unstarted) > 0:
+		return nil, diag.Errorf("E1018", "Cannot rerun: %s", listed(draft.unstarted))
 	}
-	if err := t.watch(a); err != nil {
-		return err
-	}
-	a.Delete, a.Clearing = doomed, len(doomed) > 0 || !request.Failed && len(a.Runs) > 0
-	if !request.Failed {
-		a.Workflow = ""
-	}
-	if len(request.Conf) > 0 {
-		a.override(request.Conf)
-	}
-	a.RerunAt, a.Started, a.ErrorCode, a.ErrorMessage = t.now, time.Time{}, "", ""
-	a.Errand++ // A report from before this rerun says nothing of its clean-up.
-	t.job.take(a.Number)
-	t.become(a, Waiting)
+	return nil, diag.Errorf("E1018", "Cannot rerun: there is no action [%s]", request.Scope)
+}
 
-	// As in Oozie, a rerun revives a killed job and resumes a suspended one.
-	if t.job.Commanded == job.Suspended {
-		t.job.resume()
+// groupOf reads a job afresh, with the other coordinators of its bundle.
+func (s *Service) groupOf(ctx context.Context, j *Job) ([]*Job, error) {
+	keys := []store.Key{j.Key()}
+	if j.Parent != "" {
+		ids, err := s.Members(ctx, j.Parent)
+		if err != nil {
+			return nil, err
+		}
+		for _, id := range ids {
+			if id != j.ID {
+				keys = append(keys, job.Coordinator.Key(id))
+			}
+		}
 	}
-	t.job.Commanded = ""
-	return nil
+	return s.Jobs(ctx, keys)
 }

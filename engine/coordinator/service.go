@@ -47,11 +47,15 @@ type Options struct {
 
 // Service is the commands on coordinators, and the reactions that drive them.
 type Service struct {
+	// Members returns the ids of a bundle's coordinators. The bundle service sets it.
+	Members func(ctx context.Context, bundleID string) ([]string, error)
+
 	p         *job.Platform
 	workflows *workflow.Service
 	o         Options
 
-	apps *lru.Cache[store.Key, *hpdl.App]
+	apps   *lru.Cache[store.Key, *hpdl.App]
+	reruns *lru.Cache[store.Key, *storedRerun]
 	// What follows only spares work. No promise depends on it.
 	turns   queues
 	senders singleRunner
@@ -63,6 +67,7 @@ func New(p *job.Platform, workflows *workflow.Service, o Options) *Service {
 	o.Poll, o.PollRate = cmp.Or(o.Poll, 500*time.Millisecond), cmp.Or(o.PollRate, 400)
 	s := &Service{p: p, workflows: workflows, o: o}
 	s.apps, _ = lru.New[store.Key, *hpdl.App](cachedApps) // Only a size below 1 fails.
+	s.reruns, _ = lru.New[store.Key, *storedRerun](cachedReruns)
 	return s
 }
 

@@ -21,7 +21,7 @@ const propNotify = "oozie.coord.action.notification.url"
 
 // The most writes that starting an action, and that anything else done to one, adds to a commit.
 const (
-	startWrites = 1 + 3
+	startWrites = 1 + 3 + 1
 	visitWrites = 2 + 2*maxAwaits
 )
 
@@ -43,6 +43,14 @@ type turn struct {
 	actions []*entry
 	// others are the changes to records of other types.
 	others []store.Change
+
+	knownProducers *producers
+	// awaited are other jobs' actions, in which this job's have noted that they wait.
+	awaited []*Action
+	// noted is the rerun that the turn stores for workflows that were rerun by their own ids.
+	noted *storedRerun
+	// startsReader is set once the turn starts an action that has inputs.
+	startsReader bool
 
 	answers *answers
 	drafts  []*workflow.Draft
@@ -101,10 +109,18 @@ func (t *turn) action(number int) (*entry, error) {
 	if len(found) == 0 {
 		return nil, err
 	}
-	a := &entry{Action: found[0]}
+	return t.enter(found[0]), nil
+}
+
+// enter makes one of the job's actions, as it was read, part of the turn.
+func (t *turn) enter(action *Action) *entry {
+	if i := slices.IndexFunc(t.actions, func(a *entry) bool { return a.Number == action.Number }); i >= 0 {
+		return t.actions[i]
+	}
+	a := &entry{Action: action}
 	a.was.json, a.was.status, a.was.awaits, a.was.due = snapshot(a.Action), a.Status, a.Awaits, a.Due
 	t.actions = append(t.actions, a)
-	return a, nil
+	return a
 }
 
 func (t *turn) spec(a *entry) (spec *hpdl.Action, err error) {
@@ -116,7 +132,10 @@ func (t *turn) spec(a *entry) (spec *hpdl.Action, err error) {
 
 // fits reports whether the commit has room for more writes.
 func (t *turn) fits(writes int) bool {
-	writes += 1 + len(t.others)
+	writes += 1 + len(t.others) + len(t.awaited)
+	if t.startsReader {
+		writes++
+	}
 	for _, a := range t.actions {
 		writes += 1 + len(missingFrom(a.Awaits, a.was.awaits)) + len(missingFrom(a.was.awaits, a.Awaits))
 	}
@@ -137,6 +156,7 @@ func (t *turn) become(a *entry, status ActionStatus) {
 	}
 	a.Status, a.Ended, a.Due, a.Awaits, a.Recheck = status, time.Time{}, time.Time{}, nil, 0
 	if a.Finished() {
+		t.endRerun(a)
 		a.Ended, a.Order, a.Held, a.Clearing, a.Delete = t.now, "", false, false, nil
 	}
 	t.job.count(a.Action, +1)
@@ -168,6 +188,13 @@ func (t *turn) note(a *entry, code string, err error) {
 func (t *turn) commit() error {
 	t.job.settle(t.p, t.now)
 	changes := t.others
+	for _, a := range t.awaited {
+		changes = append(changes, store.Save(a))
+	}
+	if t.startsReader && t.job.Parent != "" && t.noted == nil {
+		// No rerun of another coordinator may come between the look at the reruns and the start.
+		changes = append(changes, store.Unchanged(t.knownProducers.open.list))
+	}
 	for _, a := range t.actions {
 		more, err := t.changes(a)
 		if err != nil {

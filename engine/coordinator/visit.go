@@ -20,6 +20,9 @@ func (t *turn) visit(r report) error {
 	if r.errand > 0 {
 		t.applyReport(a, r)
 	}
+	if err := t.beginRerun(a); err != nil {
+		return err
+	}
 	t.obey(a, given)
 	switch {
 	case a.removed:
@@ -98,6 +101,11 @@ func (t *turn) follow(a *entry) error {
 		return err
 	}
 	if w.Changes != a.Seen {
+		if a.Finished() && !w.Finished() {
+			if err := t.noteWorkflowRerun(a); err != nil {
+				return err
+			}
+		}
 		t.adopt(a, w)
 	}
 	if a.Status == Submitted {
@@ -109,7 +117,7 @@ func (t *turn) follow(a *entry) error {
 	}
 	if a.Order != "" {
 		t.sendOrder(a)
-	} else if a.Status == Running || t.job.Commanded != job.Suspended {
+	} else if a.Status == Running || !t.job.Suspends(a.Number) {
 		t.hold(a, false)
 	}
 	return nil

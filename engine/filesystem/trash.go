@@ -10,6 +10,9 @@ import (
 	"time"
 )
 
+// ErrTrashOff is how Trash refuses on a filesystem that keeps no trash.
+var ErrTrashOff = refusef("trash is off: fs.trash.interval is 0")
+
 // Trash keeps Hadoop's layout, so that the NameNode empties it and `hadoop fs` finds it.
 func (v view) Trash(ctx context.Context, uri string, enabled bool) error {
 	return v.at("trash", uri, func(p place) (err error) {
@@ -30,7 +33,7 @@ func (v view) Trash(ctx context.Context, uri string, enabled bool) error {
 		trash := path.Join(home, ".Trash")
 		switch {
 		case !enabled:
-			return refusef("trash is off: fs.trash.interval is 0")
+			return ErrTrashOff
 		case within(trash, p.Path):
 			return refusef("it is in the trash already")
 		case within(p.Path, trash):

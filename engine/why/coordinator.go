@@ -116,9 +116,23 @@ func (x *inquiry) coordinatorAction(j *coordinator.Job, a *coordinator.ActionInf
 		return f.is("was killed%s before it ran", cmp.Or(x.by(a.Log, "kill"), x.by(j.Log, "kill"))), nil
 	case a.Finished():
 		return x.withWorkflow(f.is("ended %s, with its workflow %s", a.Status, a.Workflow), a.Workflow, true)
-	case j.Commanded == job.Suspended:
+	case j.Suspends(a.Number):
 		return f.is("waits for its coordinator, which was suspended%s, to be resumed", x.by(j.Log, "suspend")), nil
-	case a.Clearing:
+	}
+	return x.liveAction(f, j, a)
+}
+
+// liveAction is for an unfinished action that its job lets go on.
+func (x *inquiry) liveAction(f finding, j *coordinator.Job, a *coordinator.ActionInfo) (finding, error) {
+	producer, count, err := x.Coordinators.Producer(x.ctx, j, a.Action)
+	switch {
+	case err != nil:
+		return f, err
+	case producer != nil:
+		return x.waitsForRerun(f, producer, count)
+	case a.Status == coordinator.Waiting && len(a.After) > 0:
+		return f.is("is to be rerun, once %s has deleted an output that they share", a.After[0]), nil
+	case a.Clearing && a.Progress.Ready:
 		return f.is("is to be rerun, once its last run has stopped and its outputs are deleted%s", x.failures(a)), nil
 	case a.Status == coordinator.Waiting && a.TimeoutAt().IsZero():
 		return f.is("waits, with no timeout, for %s", x.lack(a)), nil
@@ -130,6 +144,34 @@ func (x *inquiry) coordinatorAction(j *coordinator.Job, a *coordinator.ActionInf
 		return f.is("is about to start its workflow%s", x.failures(a)), nil
 	}
 	return x.withWorkflow(f.is("waits for its workflow %s", a.Workflow), a.Workflow, false)
+}
+
+// waitsForRerun is for an action that so many reruns hold back, of which producer is most to blame.
+func (x *inquiry) waitsForRerun(f finding, producer *coordinator.Action, count int) (finding, error) {
+	state := fmt.Sprintf("waits, with no timeout, for the rerun of %s, which rewrites one of its inputs", producer.ID())
+	if count > 1 {
+		state += fmt.Sprintf(", and for %d more", count-1)
+	}
+	if slices.Contains(failures, producer.Status) {
+		state += fmt.Sprintf("; that rerun ended %s, so rerun it again, or ignore it to go on without it", producer.Status)
+	}
+	f = f.is("%s", state)
+	if producer.Status == coordinator.Succeeded {
+		return f, nil // The rerun has yet to reach it.
+	}
+	// Of a chain of runs that each wait for the one before, only the first says anything new.
+	j, producer, err := x.Coordinators.FirstProducer(x.ctx, producer)
+	if err != nil {
+		return f, err
+	}
+	infos, err := x.Coordinators.Describe(x.ctx, producer)
+	if err != nil {
+		return f, err
+	}
+	cause, err := x.coordinatorAction(j, infos[0])
+	cause.step = fmt.Sprintf("%s@%d", j.Name, producer.Number)
+	cause.subject = fmt.Sprintf("action %s for %s", cause.step, x.date(producer.Nominal))
+	return f.because(cause), err
 }
 
 func (x *inquiry) failures(a *coordinator.ActionInfo) string {

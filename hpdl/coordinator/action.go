@@ -39,6 +39,9 @@ type Data struct {
 	URIs     []string
 	Searches []Search
 
+	// times are those of the URIs.
+	times []time.Time
+
 	// traces has one trace for each of URIs, if the dataset has a Trace.
 	traces []props.Trace
 }
@@ -121,6 +124,7 @@ func (a *Action) resolve(data *Data, room int) error {
 			data.Searches = append(data.Searches, *search)
 		}
 	}
+	data.times = times
 	data.URIs = make([]string, len(times))
 	for i, t := range times {
 		var err error

@@ -54,6 +54,7 @@ type trackedAction struct {
 	*coordinator.Action
 	// runs counts the workflows that were started or rerun for it, and reruns those that users asked for.
 	runs, reruns int
+	rerunsBegun  int
 }
 
 func (j *tracked) root() *tracked {
@@ -107,6 +108,8 @@ func (w *world) audit(by task, writes []store.Write) {
 				}
 			}
 		case write.Op != store.Put:
+		case kind == rerunRecord:
+			w.enterRerun(by, decode[storedRerun](w, write))
 		case kind == workflow.NodeRecord:
 			checks = append(checks, w.enterNode(decode[workflow.Node](w, write)))
 		case kind == coordinator.ActionRecord:
@@ -203,8 +206,8 @@ func (w *world) enterAction(by task, record *coordinator.Action) (check func()) 
 		w.changed("%s is %s %s", a.ID(), a.Status, a.ErrorCode)
 		w.owed[news("event", a.ID(), a.Status)]++
 	}
-	if by.command != nil && by.command.verb == rerun && !a.RerunAt.Equal(was.RerunAt) {
-		a.reruns++
+	if !a.RerunAt.Equal(was.RerunAt) {
+		a.rerunsBegun++
 	}
 	return func() { w.auditAction(by, j, a, was) }
 }

@@ -72,7 +72,9 @@ func (w *world) auditRun(j *tracked, first bool) {
 	w.require(a.runs <= 1+a.reruns, "%s has had %d runs, after %d reruns", a.ID(), a.runs, a.reruns)
 	w.require(!a.Finished(), "%s began for %s, which is %s", j.ID, a.ID(), a.Status)
 	if first {
-		w.require(j.parent.Status != job.Killed && j.parent.schedule.Commanded == "", "%s began while its coordinator is %s", j.ID, j.parent.Status)
+		commanded := j.parent.schedule.Commanded
+		chosen := commanded == job.Suspended && a.rerunsBegun > 0
+		w.require(j.parent.Status != job.Killed && commanded == "" || chosen, "%s began while its coordinator is %s", j.ID, j.parent.Status)
 		w.auditConcurrency(j.parent)
 	}
 }
@@ -89,7 +91,9 @@ func (w *world) auditChild(j *tracked) {
 func (w *world) auditConcurrency(c *tracked) {
 	running := 0
 	for _, j := range c.children {
-		if !j.Finished() && !j.byHand && !j.stalled {
+		// A suspended coordinator's reruns do not wait for the slots of the runs that it has suspended.
+		suspended := c.schedule.Suspends(j.action().Number)
+		if !j.Finished() && !j.byHand && !j.stalled && !suspended {
 			running++
 		}
 	}
@@ -100,11 +104,12 @@ func (w *world) auditConcurrency(c *tracked) {
 func (w *world) auditAction(by task, c *tracked, a *trackedAction, was *coordinator.Action) {
 	nominal := c.schedule.Start.Add(time.Duration(a.Number-1) * frequency)
 	w.require(a.Nominal.Equal(nominal) && nominal.Before(c.schedule.End) && !nominal.After(time.Now()), "%s is for %s", a.ID(), a.Nominal)
+	w.require(a.rerunsBegun <= a.reruns, "%s has begun %d reruns, of %d that were asked for", a.ID(), a.rerunsBegun, a.reruns)
 	if a.Status == was.Status {
 		return
 	}
 	if was.Status != "" && was.Finished() {
-		byCommand := by.command != nil && (by.command.verb == rerun || by.command.verb == ignore)
+		byCommand := !a.RerunAt.Equal(was.RerunAt) || by.command != nil && by.command.verb == ignore
 		w.require(byCommand || a.Workflow != "" && w.jobs[a.Workflow].byHand, "%s was %s, and is %s with no rerun", a.ID(), was.Status, a.Status)
 	}
 	waiting := 0

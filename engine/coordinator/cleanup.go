@@ -1,0 +1,57 @@
+package coordinator
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+
+	"github.com/howdah/howdah/engine/filesystem"
+	hpdl "github.com/howdah/howdah/hpdl/coordinator"
+	"github.com/howdah/howdah/hpdl/diag"
+)
+
+var errNotQuiet = errors.New("the last run still has something running")
+
+// clear waits until a rerun's last run has left nothing running, and then deletes its outputs.
+func (t *turn) clear(a *entry) {
+	id, runs, uris := a.ID(), a.Runs, a.Delete
+	files := t.p.Files.As(t.job.User)
+	t.sendLogging(a, clearingLease, func(ctx context.Context) (lines []string, err error) {
+		if len(runs) > 0 {
+			// A refusal says that the workflow was purged.
+			if quiet, err := t.workflows.Quiet(ctx, runs[len(runs)-1]); !quiet && diag.Code(err) == "" {
+				return nil, errors.Join(errNotQuiet, err)
+			}
+		}
+		for _, uri := range uris {
+			line, err := removeOutput(ctx, files, uri)
+			if filesystem.IsAnswer(err) {
+				return lines, diag.Errorf("E0907", "Failed to delete uri : %s: %v", uri, err)
+			} else if err != nil {
+				return lines, fmt.Errorf("delete %s: %w", uri, err)
+			}
+			lines = append(lines, line)
+			// An action's own log keeps only its latest lines.
+			t.p.Log.InfoContext(ctx, "clean-up for a rerun", "job", t.job.ID, "action", id, "result", line)
+		}
+		return lines, nil
+	})
+}
+
+// removeOutput uses the trash where the cluster has one. It returns a line for the log.
+func removeOutput(ctx context.Context, files filesystem.Files, uri string) (line string, err error) {
+	if hpdl.IsPartition(uri) {
+		return "Dropped the output " + uri, files.DropPartitions(ctx, uri)
+	}
+	found, err := filesystem.Exists(ctx, files, uri)
+	if !found {
+		return "There is nothing to delete at the output " + uri, err
+	}
+	minutes, _ := strconv.ParseFloat(files.Property(uri, "fs.trash.interval"), 64) // Unset is 0.
+	err = files.Trash(ctx, uri, minutes > 0)
+	if errors.Is(err, filesystem.ErrTrashOff) {
+		return "Deleted the output " + uri, files.Delete(ctx, uri)
+	}
+	return "Moved the output " + uri + " to the trash", err
+}
