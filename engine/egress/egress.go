@@ -84,7 +84,7 @@ func Client(admin bool) *http.Client {
 }
 
 func newClient(admin bool) *http.Client {
-	return &http.Client{Transport: &http.Transport{
+	return &http.Client{CheckRedirect: CheckRedirect, Transport: &http.Transport{
 		DialContext:            Dialer(admin).DialContext,
 		ForceAttemptHTTP2:      true,
 		MaxIdleConns:           100,

@@ -24,8 +24,7 @@ import (
 
 const (
 	// MaxBody bounds the body that is sent, and the one that is captured.
-	MaxBody      = 1 << 20
-	maxRedirects = 10
+	MaxBody = 1 << 20
 
 	// An unexpected status has the code HTTP and its number, such as HTTP404.
 	codeDefinition = "HTTP001"
@@ -88,6 +87,9 @@ func (c *call) do(ctx context.Context, client http.Client, subject string) (acti
 	case !expected:
 		result.State, result.ErrorCode = action.Failed, "HTTP"+result.ExternalStatus
 		result.ErrorMessage = fmt.Sprintf("%s answered %d, not %s: %s", subject, response.StatusCode, strings.Join(c.expect, " or "), diag.Quote(text))
+		if to, err := response.Location(); err == nil && response.StatusCode/100 == 3 {
+			result.ErrorMessage += fmt.Sprintf("; it redirects to %s://%s, and a body is sent only to the server that <url> names", to.Scheme, to.Host)
+		}
 	case err != nil:
 		return action.Result{}, err
 	case len(body) > MaxBody:
@@ -103,25 +105,12 @@ func (c *call) do(ctx context.Context, client http.Client, subject string) (acti
 	return result, nil
 }
 
-// redirect stops at a status that the author expects, and keeps the author's headers from other servers.
+// redirect stops at a status that the author expects.
 func (c *call) redirect(next *http.Request, earlier []*http.Request) error {
 	if c.expects(next.Response.StatusCode) {
 		return http.ErrUseLastResponse
 	}
-	if len(earlier) > maxRedirects {
-		return fmt.Errorf("more than %d redirects", maxRedirects)
-	}
-	next.Header.Del("Referer")
-	first := c.request.URL
-	upgraded := first.Scheme == "http" && next.URL.Scheme == "https"
-	if next.URL.Host != first.Host || next.URL.Scheme != first.Scheme && !upgraded {
-		for name := range next.Header {
-			if name != "Content-Type" && name != "Accept" && name != "User-Agent" {
-				next.Header.Del(name)
-			}
-		}
-	}
-	return nil
+	return egress.CheckRedirect(next, earlier)
 }
 
 // decode reads a body in its declared charset, or else as UTF-8.

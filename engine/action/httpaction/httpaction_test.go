@@ -46,6 +46,7 @@ func TestHTTP(t *testing.T) {
 		{"root", url("/echo") + "<body>{&quot;a&quot;: &lt;1>}</body>" + capture, `200 POST|a b|||{"a": <1>}`},
 		{"root", "<method>put</method>" + url("/here") + key + "<body>b</body>" + capture, "200 PUT||k||b"},
 		{"root", url("/away") + key + capture, "200 GET||||"},
+		{"root", url("/away") + key + "<body>b</body>", "HTTP307"},
 		{"root", url("/away") + "<expect>200, 3XX</expect>", "307"},
 		{"root", url("/latin") + capture, "200 café"},
 		{"root", url("/large"), "200"},
