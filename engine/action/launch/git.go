@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"cmp"
 	"context"
 	"net/url"
 	"slices"
@@ -16,7 +17,7 @@ import (
 var gitSchemes = []string{"https", "http", "ssh", "git", "file"}
 
 func planGit(ctx context.Context, p *Plan) error {
-	const clone, credentials = "howdah-git-clone", "howdah-git-credentials"
+	const clone = "howdah-git-clone"
 	source, err := url.Parse(xmldoc.Text(p.Body, "git-uri"))
 	if err != nil || !slices.Contains(gitSchemes, source.Scheme) || source.Opaque != "" ||
 		strings.HasPrefix(source.Host, "-") || strings.HasPrefix(source.User.Username(), "-") {
@@ -29,12 +30,7 @@ func planGit(ctx context.Context, p *Plan) error {
 	c := &p.Command
 	c.Program, c.ErrorCode = "git", launcher.CodeException
 	c.Upload = &launcher.Link{Name: clone, URI: p.DataURI(destination)}
-	if password, ok := source.User.Password(); ok {
-		// In the URL it would be on a command line, and in the uploaded .git/config.
-		c.Files[credentials] = (&url.URL{Scheme: source.Scheme, User: source.User, Host: source.Host}).String() + "\n"
-		c.Secrets, source.User = append(c.Secrets, password), url.User(source.User.Username())
-		c.Args = []string{"-c", "credential.helper=", "-c", "credential.helper=store --file=" + credentials}
-	}
+	p.takeGitLogin(source)
 	// A symbolic link becomes a file that names its target, and never a copy of one of the worker's.
 	c.Args = append(c.Args, "clone", "--config", "core.symlinks=false")
 	if branch := xmldoc.Text(p.Body, "branch"); branch != "" {
@@ -44,6 +40,35 @@ func planGit(ctx context.Context, p *Plan) error {
 	ssh, err := p.gitSSH(ctx)
 	c.Env = []string{"GIT_ALLOW_PROTOCOL=" + strings.Join(gitSchemes, ":"), "GIT_TERMINAL_PROMPT=0", "GIT_SSH_COMMAND=" + ssh}
 	return err
+}
+
+// takeGitLogin moves a URL's user and password to a private file. In the URL they would
+// be on git's command lines, and in the files of the .git folder that is uploaded.
+// The user goes too, since hosts take a token in either place. Only ssh needs it.
+func (p *Plan) takeGitLogin(source *url.URL) {
+	const file = "howdah-git-credentials"
+	if source.User == nil {
+		return
+	}
+	c := &p.Command
+	user := source.User.Username()
+	password, _ := source.User.Password()
+	if password != "" {
+		c.Secrets = append(c.Secrets, password)
+	}
+	if source.Scheme == "ssh" {
+		source.User = url.User(user)
+		return
+	}
+	if (password == "" || password == "x-oauth-basic") && launcher.WorthHiding(user) {
+		c.Secrets = append(c.Secrets, user)
+	}
+	// Git passes over a line without a password, but takes an empty one. It sends no login
+	// without a user, and hosts that want only a password take any.
+	login := url.URL{Scheme: source.Scheme, User: url.UserPassword(cmp.Or(user, "git"), password), Host: source.Host}
+	c.Files[file] = login.String() + "\n"
+	c.Args = []string{"-c", "credential.helper=", "-c", "credential.helper=store --file=" + file, "-c", "credential.useHttpPath=false"}
+	source.User = nil
 }
 
 // gitSSH returns git's ssh command. A shell reads it, so nothing in it is the user's.
