@@ -84,15 +84,18 @@ output() {
 	done
 }
 
-# release BYTES DAYS ends the attempt's processes, cuts each stream to its last
-# BYTES, and removes the folders of attempts that were released DAYS ago.
+# release BYTES DAYS OUTCOME ends the attempt's processes, unless the OUTCOME is ok. It cuts
+# each stream to its last BYTES, and removes the folders of attempts that were released DAYS ago.
 release() {
 	make_dir
 	# A supervisor claims and then looks here, so one of us sees the other.
 	touch "$dir/released" || exit 1
 	pid=$(readlink "$dir/pid")
 	members= round=0
-	while table=$(processes) || exit 1; members=$(family); [ -n "$members" ]; do
+	while [ "$3" != ok ]; do
+		table=$(processes) || exit 1
+		members=$(family)
+		[ -n "$members" ] || break
 		case $round in
 		0) kill -TERM $members 2>/dev/null ;;
 		5 | 6 | 7) kill -KILL $members 2>/dev/null ;;

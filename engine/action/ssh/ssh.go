@@ -140,7 +140,7 @@ func (e *executor) Release(ctx context.Context, a *action.Attempt) error {
 	if a.Progress.TrackerURI == "" {
 		return nil
 	}
-	_, err := e.again(ctx, a, "release", strconv.Itoa(MaxOutput), strconv.Itoa(e.settings.Retention.Workflows))
+	_, err := e.again(ctx, a, "release", strconv.Itoa(MaxOutput), strconv.Itoa(e.settings.Retention.Workflows), string(a.Outcome))
 	return err
 }
 

@@ -165,6 +165,21 @@ func TestSSH(t *testing.T) {
 				t.Errorf("wrong survivors among %q", pids)
 			}
 		},
+		"what a successful command left running stays": func(t *testing.T) {
+			x := s.trial(t, `nohup sleep 300 & echo $! >"$0/pids"`)
+			x.start()
+			x.attempt.Outcome = x.finish().State
+			must(t, x.Release(t.Context(), x.attempt))
+			pid := strings.TrimSpace(x.file("pids"))
+			if x.attempt.Outcome != action.OK || !alive(pid) {
+				t.Errorf("the outcome is %q, and process %s is alive: %t", x.attempt.Outcome, pid, alive(pid))
+			}
+			x.attempt.Outcome = action.Failed
+			must(t, x.Release(t.Context(), x.attempt))
+			if alive(pid) {
+				t.Errorf("process %s outlives a failed action", pid)
+			}
+		},
 		"a lost command fails": func(t *testing.T) {
 			x := s.trial(t, "exec sleep 300")
 			x.start()
