@@ -15,11 +15,11 @@ import (
 // hadoopConfDir is the command's HADOOP_CONF_DIR, in the working directory.
 const hadoopConfDir = "howdah-hadoop-conf"
 
-// overlayHadoopConf gives the command the machine's Hadoop configuration with
-// properties added. They go into every site file, since each is read after
+// overlayHadoopConf gives the command the machine's Hadoop configuration with the
+// properties of overlay, which is XML, added. They go into every site file, since each is read after
 // defaults of its own that would override an earlier one.
-func (w *workDir) overlayHadoopConf(overlay props.Map, needed bool) error {
-	source := w.abs(cmp.Or(w.env["HADOOP_CONF_DIR"], "/etc/hadoop/conf"))
+func (w *workDir) overlayHadoopConf(overlay string, needed bool) error {
+	source := w.abs(cmp.Or(w.env["HADOOP_CONF_DIR"], workerConfDir))
 	if _, err := os.ReadDir(source); err != nil && !needed {
 		return nil
 	}
@@ -38,9 +38,9 @@ func (w *workDir) overlayHadoopConf(overlay props.Map, needed bool) error {
 	return nil
 }
 
-// overlayToolConf carries out a ToolConf for the program at a path.
-func (w *workDir) overlayToolConf(tool *ToolConf, program string, conf props.Map) error {
-	program, err := filepath.EvalSymlinks(program)
+// overlayToolConf carries out a ToolConf for a command line, whose arguments it may change.
+func (w *workDir) overlayToolConf(tool *ToolConf, line []string, spec *Spec) error {
+	program, err := filepath.EvalSymlinks(line[0])
 	if err != nil {
 		return err
 	}
@@ -51,25 +51,65 @@ func (w *workDir) overlayToolConf(tool *ToolConf, program string, conf props.Map
 	} else if _, err := os.Stat(source); err != nil {
 		source = filepath.Join("/etc", tool.Tool, "conf")
 	}
-	if err := w.mirror(source, dir); err != nil {
-		return err
-	}
-	w.env[variable] = w.abs(dir)
-
 	from, to := filepath.Join(source, tool.Site), filepath.Join(dir, tool.Site)
+	useOwnFolder := func() error {
+		w.env[variable] = w.abs(dir)
+		return w.mirror(source, dir)
+	}
 	if filepath.Ext(tool.Site) == ".xml" {
 		if _, err := w.Lstat(tool.Site); err == nil {
 			from = w.abs(tool.Site)
 		}
-		return w.extendSite(from, to, conf)
+		if err := useOwnFolder(); err != nil {
+			return err
+		}
+		return w.extendSite(from, to, spec.confXML())
 	}
+
 	text, err := readIfThere(from)
 	for i := 0; i < len(tool.Append) && err == nil; i++ {
 		var more []byte
 		more, err = os.ReadFile(w.abs(tool.Append[i]))
 		text = slices.Concat(text, []byte("\n"), more)
 	}
-	return cmp.Or(err, write(w.Root, to, strings.NewReader(string(text)), 0o600))
+	if err == nil && len(tool.Join) > 0 {
+		err = joinArguments(line, tool, text)
+	}
+	if err != nil || len(tool.Append) == 0 {
+		return err
+	}
+	if err := useOwnFolder(); err != nil {
+		return err
+	}
+	return write(w.Root, to, strings.NewReader(string(text)), 0o600)
+}
+
+// joinArguments carries out a ToolConf's Join, with the text of its Site.
+func joinArguments(line []string, tool *ToolConf, text []byte) error {
+	site, err := props.ParseProperties(tool.Site, text)
+	if err != nil {
+		return err
+	}
+	for name, separator := range tool.Join {
+		first := strings.TrimSpace(site[name])
+		i := slices.IndexFunc(line, func(arg string) bool { return strings.HasPrefix(arg, name+"=") })
+		if first != "" && i >= 0 {
+			line[i] = name + "=" + first + separator + strings.TrimPrefix(line[i], name+"=")
+		}
+	}
+	return nil
+}
+
+// confXML writes Conf with the properties of later layers last. Where one has an old
+// and a new name, Hadoop takes the value that it reads last.
+func (s *Spec) confXML() string {
+	place := map[string]int{}
+	for i, name := range s.ConfOrder {
+		place[name] = i + 1
+	}
+	names := s.Conf.Names()
+	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(place[a], place[b]) })
+	return s.Conf.OrderedXML(names)
 }
 
 // mirror makes a folder of links to the entries of another, which may be absent.
@@ -87,12 +127,12 @@ func (w *workDir) mirror(source, dir string) error {
 
 // extendSite copies a site file, which may be absent, with properties added.
 // Joining texts keeps the site's includes and final properties.
-func (w *workDir) extendSite(from, to string, overlay props.Map) error {
+func (w *workDir) extendSite(from, to, overlay string) error {
 	site, err := readIfThere(from)
 	if err != nil {
 		return err
 	}
-	text := overlay.XML()
+	text := overlay
 	if end := strings.LastIndex(string(site), "</configuration>"); end >= 0 {
 		_, added, _ := strings.Cut(text, "<configuration>")
 		text = string(site[:end]) + added

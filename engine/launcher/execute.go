@@ -10,7 +10,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"sync"
 	"syscall"
@@ -55,7 +54,7 @@ func tryExecute(ctx context.Context, files filesystem.Files, spec *Spec, out *ou
 		return nil, err
 	}
 	if tool := spec.Command.ToolConf; tool != nil {
-		if err := dir.overlayToolConf(tool, line[0], spec.Conf); err != nil {
+		if err := dir.overlayToolConf(tool, line, spec); err != nil {
 			return nil, fmt.Errorf("set up %s's configuration: %w", tool.Tool, err)
 		}
 	}
@@ -95,7 +94,11 @@ func run(ctx context.Context, line, env []string, local bool, out *output) (stat
 		attr.Files = append(attr.Files, writer)
 		copying.Go(func() { stream.drain(reader) })
 	}
-	process, err := start(line, attr)
+	var process *os.Process
+	err = whenTasksAllow(ctx, func() (err error) {
+		process, err = start(line, attr)
+		return err
+	})
 	attr.Files[1].Close()
 	attr.Files[2].Close()
 	if err != nil {
@@ -173,9 +176,9 @@ func failure(command Command, status syscall.WaitStatus, out *output) *Result {
 	if status.Signaled() {
 		exit, how = 128+int(status.Signal()), fmt.Sprintf(" (%v)", status.Signal())
 	}
-	code := strconv.Itoa(exit)
-	if exit == 255 {
-		code = codeMinusOne
+	whole, known := wholeStatus(command, exit)
+	if known {
+		exit = whole
 	}
 	// A report that cannot be read leaves the exit code to speak.
 	text, _ := readLeft(command.ErrorFile)
@@ -184,6 +187,8 @@ func failure(command Command, status syscall.WaitStatus, out *output) *Result {
 	message := fmt.Sprintf("%s failed with exit code %d%s", filepath.Base(command.Program), exit, how)
 	if reason := out.mask(report["error.reason"]); reason != "" {
 		message += ": " + secret.Head(reason, maxExcerpt)
+	} else if known {
+		message += fmt.Sprintf(": System.exit(%d)", exit)
 	}
 	if end := Excerpt(out.stderr.tail); end != "" {
 		message += "; stderr ends:\n" + end
@@ -191,7 +196,7 @@ func failure(command Command, status syscall.WaitStatus, out *output) *Result {
 	if end := Excerpt(out.stdout.tail); end != "" && command.ErrorsOnStdout {
 		message += "\nstdout ends:\n" + end
 	}
-	return &Result{ErrorCode: cmp.Or(report["error.code"], command.ErrorCode, code), ErrorMessage: message}
+	return &Result{ErrorCode: cmp.Or(report["error.code"], errorCode(command, exit, known)), ErrorMessage: message}
 }
 
 func success(command Command, out *output) (*Result, error) {

@@ -53,6 +53,7 @@ func launch(ctx context.Context, specFile string) error {
 	if err := announce(); err != nil {
 		return err
 	}
+	reserveThreads()
 	_, err = attempt(ctx, spec)
 	if err == nil {
 		callBack(ctx, spec.Callback)

@@ -79,10 +79,9 @@ func FormatLog(stdout, stderr []byte) (log []byte) {
 	return log
 }
 
-// noise is a Java stack frame, a routine line of log4j's, or Java 17's complaint
-// about the runner's way of learning exit codes.
+// noise is a Java stack frame, a routine line of log4j's, or a JVM's echo of its options.
 var noise = regexp.MustCompile(`^(\tat |\t\.\.\. |[\d/-]+ [\d:,.]+ +(\[.*?\] +)?(INFO|DEBUG) +[\w.$]+(:| -) |` +
-	`WARNING: (A terminally deprecated method in java.lang.System|System::setSecurityManager|.* howdah\.Outcome))`)
+	`Picked up JAVA_TOOL_OPTIONS: )`)
 
 // Excerpt returns the last few lines of a text, without the noise that would
 // crowd out an exception.

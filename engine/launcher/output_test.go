@@ -73,8 +73,8 @@ func TestASpecHoldsNoneOfTheServersKeys(t *testing.T) {
 
 func TestAnExcerptLeavesOutRoutineLines(t *testing.T) {
 	const cause = "27/01/02 15:08:12 ERROR Client: it broke\nINFO from a script"
-	text := "WARNING: System::setSecurityManager will be removed in a future release\n" +
-		"WARNING: Please consider reporting this to the maintainers of howdah.Outcome\n" + cause + "\n\tat Main.main(Main.java:1)\n" +
+	text := "Picked up JAVA_TOOL_OPTIONS: -Da\n" +
+		cause + "\n\tat Main.main(Main.java:1)\n" +
 		"27/01/02 15:08:12 INFO ShutdownHookManager: Shutdown hook called\n" +
 		"2027-01-02 15:07:48,360 [main] INFO  org.apache.pig.Main - Pig script completed\n"
 	if got := Excerpt([]byte(text)); got != cause {

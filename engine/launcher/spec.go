@@ -60,8 +60,10 @@ type Spec struct {
 	// that itself.
 	Links []Link
 	// Conf is written to ConfFile.
-	Conf    props.Map
-	Command Command
+	Conf props.Map
+	// ConfOrder lists properties of Conf in the order in which the action's layers set them.
+	ConfOrder []string `json:",omitempty"`
+	Command   Command
 }
 
 // Step is one element of <prepare>.
@@ -119,8 +121,12 @@ type Command struct {
 	ChildPatterns []string
 
 	// ErrorCode is the action's error code if the command fails. If it is empty,
-	// the exit code is, but 255, which is Java's exit(-1), gives JA019.
+	// the exit code is, but Java's exit(-1) gives JA019. A multiple of 256, which
+	// only StatusFile can tell of, is the error code in any case.
 	ErrorCode string
+	// StatusFile may be left by a JVM that fails, with all the bits of its exit code.
+	// For a multiple of 256, its process exits with 1.
+	StatusFile string `json:",omitempty"`
 	// ErrorFile may be left by a command that fails, with the properties
 	// error.code, which overrides all that, and error.reason.
 	ErrorFile string
@@ -138,6 +144,9 @@ type ToolConf struct {
 	Site string
 	// Append lists files that are added to a Site of properties.
 	Append []string
+	// Join lists properties that the command is given as an argument, NAME=value, each with
+	// a separator. What a Site of properties has for NAME is put before that value.
+	Join map[string]string `json:",omitempty"`
 }
 
 // Result is how an attempt ended.

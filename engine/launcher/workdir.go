@@ -32,17 +32,19 @@ func (w *workDir) furnish(spec *Spec) error {
 	w.env["SPARK_SUBMIT_OPTS"] = strings.TrimSpace(w.env["SPARK_SUBMIT_OPTS"] + " -Dspark.yarn.tags=" + spec.ChildTag)
 	w.set(command.ExpandedEnv, w.expand)
 
-	overlay := spec.Conf
+	conf := spec.confXML()
+	overlay := conf
 	if !command.HadoopConf {
-		overlay = props.Map{}
+		tags := props.Map{}
 		for _, name := range TagProperties {
-			overlay[name] = spec.ChildTag
+			tags[name] = spec.ChildTag
 		}
+		overlay = tags.XML()
 	}
 	if err := w.overlayHadoopConf(overlay, command.HadoopConf); err != nil {
 		return fmt.Errorf("set up HADOOP_CONF_DIR: %w", err)
 	}
-	for name, text := range props.Merge(props.Map{ConfFile: spec.Conf.XML()}, command.Files) {
+	for name, text := range props.Merge(props.Map{ConfFile: conf}, command.Files) {
 		if err := write(w.Root, name, strings.NewReader(text), 0o600); err != nil {
 			return err
 		}
@@ -115,10 +117,14 @@ func (w *workDir) hadoopClasspath(ctx context.Context) (string, error) {
 	if missing != nil {
 		return "", nil //nolint:nilerr // A machine without Hadoop has nothing to add.
 	}
-	cmd := exec.CommandContext(ctx, hadoop, "classpath")
-	cmd.Stderr = os.Stderr
-	cmd.Env = slices.DeleteFunc(w.environ(), func(pair string) bool { return strings.ContainsRune(pair, 0) })
-	out, err := cmd.Output()
+	var out []byte
+	err := whenTasksAllow(ctx, func() (err error) {
+		cmd := exec.CommandContext(ctx, hadoop, "classpath")
+		cmd.Stderr = os.Stderr
+		cmd.Env = slices.DeleteFunc(w.environ(), func(pair string) bool { return strings.ContainsRune(pair, 0) })
+		out, err = cmd.Output()
+		return err
+	})
 	if err != nil {
 		return "", fmt.Errorf("%s classpath: %w", hadoop, err)
 	}

@@ -64,13 +64,16 @@ func FromElement(configuration *etree.Element) Map {
 
 // XML writes the properties as a Hadoop configuration, sorted by name, in the
 // layout of the conf field of Oozie's API.
-func (m Map) XML() string {
+func (m Map) XML() string { return m.OrderedXML(m.Names()) }
+
+// OrderedXML is XML with the properties in the order of names, which lists them all.
+func (m Map) OrderedXML(names []string) string {
 	if len(m) == 0 {
 		return "<configuration />"
 	}
 	var out strings.Builder
 	out.WriteString("<configuration>\r\n")
-	for _, name := range m.Names() {
+	for _, name := range names {
 		out.WriteString("  <property>\r\n    <name>" + xmldoc.Escape(name) + "</name>\r\n")
 		out.WriteString("    <value>" + xmldoc.Escape(m[name]) + "</value>\r\n  </property>\r\n")
 	}

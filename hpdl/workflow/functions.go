@@ -140,6 +140,7 @@ func actionData(n NodeState) any {
 	return data
 }
 
+// counters fails if a node has none at all. As in Oozie, one that its job never raised is null.
 func counters(e *env, name string) (any, error) {
 	state, err := e.node(name)
 	if err != nil {
@@ -148,8 +149,8 @@ func counters(e *env, name string) (any, error) {
 	decoder := json.NewDecoder(strings.NewReader(state.Stats))
 	decoder.UseNumber()
 	var groups map[string]any
-	if decoder.Decode(&groups) != nil || groups == nil {
-		return nil, el.Errorf("node %s has no Hadoop counters", diag.Quote(name))
+	if decoder.Decode(&groups) != nil || len(groups) == 0 {
+		return nil, el.Errorf("node %s has no Hadoop counters: it ran no map-reduce job to success, or the job's log says why they could not be fetched", diag.Quote(name))
 	}
 	convertNumbers(groups)
 	if groups[oldTaskCounters] == nil && groups[taskCounters] != nil {

@@ -112,7 +112,8 @@ func newRun() *workflowtest.Run {
 		Info:      workflow.Job{ID: "1-W", Name: "w", AppPath: "/app", User: "ada", Run: 2, Conf: props.Map{"a.b": " x ", "blank": ""}},
 		LastError: "bad",
 		Nodes: map[string]workflow.NodeState{
-			"bad": {Transition: "mail", ErrorCode: "JA018", ErrorMessage: "<boom>", ExternalID: "app_1", ExternalStatus: "FAILED", TrackerURI: "rm"},
+			"bad":      {Transition: "mail", ErrorCode: "JA018", ErrorMessage: "<boom>", ExternalID: "app_1", ExternalStatus: "FAILED", TrackerURI: "rm"},
+			"unloaded": {Stats: "{}"},
 			"mr": {
 				Data:  props.Map{"k": "v"},
 				Stats: `{"ACTION_TYPE":"MAP_REDUCE","org.apache.hadoop.mapreduce.TaskCounter":{"MAP_INPUT_RECORDS":90000000}}`,
@@ -138,7 +139,7 @@ func TestFunctions(t *testing.T) {
 			t.Errorf("%s: got %q, %v", text, got, err)
 		}
 	}
-	for _, text := range []string{"${blank}", "${hadoop:counters('bad')}", "${fs:exists(wf:conf('absent'))}"} {
+	for _, text := range []string{"${blank}", "${hadoop:counters('bad')}", "${hadoop:counters('unloaded')[RECORDS][MAP_IN] gt 0}", "${fs:exists(wf:conf('absent'))}"} {
 		if _, err := el.Evaluate(text, workflow.NewEnv(newRun())); diag.Code(err) != el.Code {
 			t.Errorf("%s: got %v", text, err)
 		}

@@ -120,7 +120,7 @@ func (e *executor) mock(ctx context.Context, a *action.Attempt, how string, rule
 	}
 	result := action.Result{State: action.OK, ExternalStatus: "OK", Data: props.Merge(rule.output)}
 	if e.launched || e.name == "sub-workflow" {
-		result.ExternalStatus, result.Stats = "SUCCEEDED", "{}"
+		result.ExternalStatus, result.Stats = "SUCCEEDED", `{"mock":{}}` // a job that raised no counter
 	} else if e.name == "http" {
 		result.ExternalStatus = "200"
 	}

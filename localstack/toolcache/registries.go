@@ -35,10 +35,15 @@ func Java8(ctx context.Context) (string, error) {
 	if home := os.Getenv("HOWDAH_TEST_JAVA_HOME"); home != "" {
 		return home, nil
 	}
-	const pin = "openjdk=8"
-	return Install("java8", []string{pin}, func(dir string) error {
+	return Java(ctx, "8")
+}
+
+// Java returns the home of conda-forge's JDK of a major version.
+func Java(ctx context.Context, version string) (string, error) {
+	pin := "openjdk=" + version
+	return Install("java"+version, []string{pin}, func(dir string) error {
 		if _, err := exec.LookPath("micromamba"); err != nil {
-			return fmt.Errorf("install micromamba, or set HOWDAH_TEST_JAVA_HOME to a Java 8 JDK: %w", err)
+			return fmt.Errorf("install micromamba, or for Java 8 set HOWDAH_TEST_JAVA_HOME: %w", err)
 		}
 		// micromamba makes the prefix itself.
 		if err := os.Remove(dir); err != nil {

@@ -39,7 +39,7 @@ func TestHDFS(t *testing.T) {
 	if got := s.run(s.attempt(`<chgrp path="ROOT/f" group="wheel"/>`)); got != "FS014" {
 		t.Errorf("chgrp to another's group: got %q", got)
 	}
-	conf.Hadoop = map[string]string{propUmask: "077"}
+	conf.Hadoop = map[string]string{filesystem.UmaskProperty: "077"}
 	strict := filesystem.New(&settings.Settings{Clusters: map[string]settings.Cluster{"test": conf}})
 	defer strict.Close()
 	a := s.attempt(`<mkdir path="ROOT/d"/>`)

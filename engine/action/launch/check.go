@@ -53,7 +53,7 @@ func (e *executor) Check(ctx context.Context, a *action.Attempt) (action.Result,
 		if result, err = launcher.ReadResult(ctx, r.Files, r.state.Dir); err != nil {
 			return action.Result{}, err
 		} else if result == nil {
-			return r.lost(ctx, status.detail), nil
+			return r.lost(ctx, status)
 		}
 	}
 	return r.finished(ctx, result)
@@ -81,13 +81,21 @@ func failure(code, format string, args ...any) action.Result {
 	return action.Result{State: action.Failed, ExternalStatus: failed, ErrorCode: code, ErrorMessage: fmt.Sprintf(format, args...)}
 }
 
-func (r *run) lost(ctx context.Context, detail string) action.Result {
-	message := "the launcher was lost before it gave a result: " + detail
+// lost reports a launcher that has ended without a result.
+func (r *run) lost(ctx context.Context, last status) (action.Result, error) {
+	if last.lackedTasks {
+		// Without a claim it has done nothing, so another may take its place.
+		claimed, err := launcher.Claimed(ctx, r.Files, r.state.Dir)
+		if err != nil || !claimed {
+			return r.deferred(waitingForTasks), err
+		}
+	}
+	message := "the launcher was lost before it gave a result: " + last.detail
 	stderr, _ := r.site.tail(ctx, "stderr") // The message does without it.
 	if end := launcher.Excerpt(stderr); end != "" {
 		message += "; stderr ends:\n" + end
 	}
-	return failure(launcher.CodeLost, "%s", message)
+	return failure(launcher.CodeLost, "%s", message), nil
 }
 
 func (r *run) finished(ctx context.Context, result *launcher.Result) (action.Result, error) {
@@ -178,7 +186,7 @@ func (r *run) withCounters(ctx context.Context, ids ...string) (action.Result, e
 	r.state.JobEnded = cmp.Or(r.state.JobEnded, time.Now())
 	r.remember()
 	if errors.Is(err, yarn.ErrNoHistoryServer) || time.Since(r.state.JobEnded) > countersPatience {
-		r.Logf("%s succeeded, but hadoop:counters will have nothing for it: %v", strings.Join(ids, ", "), err)
+		r.Logf("%s succeeded, but the counters could not be fetched, so hadoop:counters will fail: %v", strings.Join(ids, ", "), err)
 		return result, nil
 	}
 	return action.Result{ExternalStatus: running, Waiting: "the job's counters, from the history server", Again: 2 * time.Second}, nil
@@ -194,6 +202,10 @@ func (r *run) sumCounters(ctx context.Context, ids []string) (yarn.Counters, err
 		counters, err := r.site.yarn().Counters(ctx, r.Job.User, id)
 		if err != nil {
 			return nil, err
+		}
+		if len(counters) == 0 {
+			// Each job has some. This is the answer for one whose history was not loaded.
+			return nil, fmt.Errorf("the history server has no counters for %s", id)
 		}
 		for group, values := range counters {
 			for name, sum := range sums[group] {

@@ -76,7 +76,7 @@ func (c *cluster) admit(ctx context.Context, p *Plan) (string, func(), error) {
 	if err != nil {
 		return "", nil, err
 	}
-	done := c.slots.take(pool{c.config.Name, c.Job.User, queueTag(queue)}, c.launcherTag(), limit, live, asked)
+	done := c.slots.take(pool{c.config.Name, c.Job.User, queueTag(queue)}, c.launcherTag(), limit, listQueue(live, queueTag(queue), asked))
 	if done == nil {
 		return fmt.Sprintf("one of the %d launchers of %s in queue %s to end (limits.launchers)", limit, c.Job.User, queue), nil, nil
 	}

@@ -24,12 +24,13 @@ var forbidden = []string{"user.name", "mapreduce.job.user.name", "fs.default.nam
 // <job-xml>, and <configuration>, into which <global> and <launcher> are merged.
 func (p *Plan) configure(ctx context.Context) error {
 	defaults := p.run.settings.ActionDefaults
-	p.Conf = props.Merge(props.Map{
+	p.Conf = props.Map{
 		"user.name":    p.Job.User,
 		"fs.defaultFS": p.NameNode,
 		"mapreduce.fileoutputcommitter.marksuccessfuljobs": "true",
-	}, defaults["*"])
-	override(p.Conf, defaults[p.run.name])
+	}
+	p.override(defaults["*"])
+	p.override(defaults[p.run.name])
 	for _, file := range xmldoc.Texts(p.Body, "job-xml") {
 		layer, err := p.readJobXML(ctx, file)
 		if err != nil {
@@ -64,12 +65,12 @@ func (p *Plan) addLayer(layer props.Map, source string) error {
 			return invalid("Property [%s] not allowed in action configuration: remove it from %s", name, source)
 		}
 	}
-	override(p.Conf, layer)
+	p.override(layer)
 	return nil
 }
 
 // renamed holds the old and the new name of the properties that layers most often
-// disagree on. Hadoop takes them for one, and would let the new name win.
+// disagree on. Hadoop takes them for one, and so must whatever else reads them.
 var renamed = map[string]string{
 	"mapred.job.queue.name":       "mapreduce.job.queuename",
 	"mapred.job.name":             "mapreduce.job.name",
@@ -87,8 +88,11 @@ var renamed = map[string]string{
 	"mapred.output.value.class":   "mapreduce.job.output.value.class",
 }
 
-// override copies a layer over conf, under whichever name conf has a property.
-func override(conf, layer props.Map) {
+// override copies a layer over Conf, under whichever name Conf has a property. For the
+// many names that renamed lacks, the order decides: Hadoop takes the last that it reads.
+func (p *Plan) override(layer props.Map) {
+	conf := p.Conf
+	p.confOrder = append(p.confOrder, layer.Names()...)
 	for oldName, newName := range renamed {
 		for _, pair := range [][2]string{{oldName, newName}, {newName, oldName}} {
 			if value := layer[pair[0]]; value != "" && conf[pair[1]] != "" {

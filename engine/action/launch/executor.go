@@ -6,9 +6,11 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/howdah/howdah/engine/action"
@@ -22,7 +24,7 @@ import (
 // by the name of its element. Each is an action.External. Call it once for a
 // process, so that they share their polls and their count of launchers.
 func Executors(s *settings.Settings) map[string]action.Executor {
-	shared := &shared{settings: s}
+	shared := &shared{settings: s, freeTasks: freeTasks}
 	executors := map[string]action.Executor{}
 	for name, kind := range types {
 		executors[name] = &executor{shared: shared, name: name, kind: kind}
@@ -38,6 +40,9 @@ type shared struct {
 	pruned   sync.Map // a staging folder to the day on which it was last pruned
 	uploads  sync.Map // a URI to the lock of whoever is uploading it
 	slots    slots
+	// admitting is held while a local launcher is admitted.
+	admitting sync.Mutex
+	freeTasks func(enough int) int
 }
 
 type executor struct {
@@ -75,6 +80,8 @@ type status struct {
 	known, running bool
 	// detail says what a running launcher waits for, or how another one ended.
 	detail string
+	// lackedTasks says that the launcher ended because it was refused a thread.
+	lackedTasks bool
 }
 
 // state is the executor's part of an attempt's Progress. It is first stored just
@@ -161,7 +168,7 @@ func (r *run) start(ctx context.Context) (action.Result, error) {
 	}
 	waiting, done, err := r.site.admit(ctx, p)
 	if err != nil || waiting != "" {
-		return action.Result{State: action.Deferred, Waiting: waiting, Again: r.interval()}, err
+		return r.deferred(waiting), err
 	}
 	defer done()
 	spec, err := p.complete(ctx)
@@ -173,7 +180,15 @@ func (r *run) start(ctx context.Context) (action.Result, error) {
 		r.remember()
 		return r.Save(ctx)
 	})
+	if errors.Is(err, syscall.EAGAIN) {
+		return r.deferred(waitingForTasks), nil
+	}
 	return r.running(""), err
+}
+
+// deferred has the engine call Start again later.
+func (r *run) deferred(waiting string) action.Result {
+	return action.Result{State: action.Deferred, Waiting: waiting, Again: r.interval()}
 }
 
 // begun reports whether an earlier Start got a launcher going.

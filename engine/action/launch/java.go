@@ -3,6 +3,7 @@ package launch
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/howdah/howdah/engine/launcher"
 	"github.com/howdah/howdah/hpdl/props"
@@ -35,7 +36,7 @@ func planJava(ctx context.Context, p *Plan) error {
 
 	c := &p.Command
 	c.Program, c.Home = "java", "JAVA_HOME"
-	c.Args = slices.Concat(options, []string{"howdah.Run", main}, xmldoc.Texts(p.Body, "arg"))
+	c.Args = slices.Concat(options, []string{agentOption(""), "howdah.Run", main}, xmldoc.Texts(p.Body, "arg"))
 	c.ExpandedEnv = append(c.ExpandedEnv, "CLASSPATH="+Classpath+":"+launcher.HadoopClasspath+":$CLASSPATH")
 	c.Files["howdah-defaults.xml"] = defaults.XML()
 	c.ChildPatterns = []string{`Child of this action: ((?:job|application)_\d+_\d+)`}
@@ -59,5 +60,32 @@ func (p *Plan) addRunner(ctx context.Context) error {
 			RunnerJar, p.run.settings.LauncherDir)
 	}
 	p.Command.ErrorFile = "howdah-error.properties"
+	p.Command.StatusFile = statusFile
+	return p.AddProgram(ctx, RunnerJar)
+}
+
+// statusFile is where the runner's agent leaves a JVM's whole exit code.
+const statusFile = "howdah-exit-status"
+
+// agentOption loads the runner's agent into a JVM. dir is empty or ends in a slash.
+func agentOption(dir string) string { return "-javaagent:" + dir + RunnerJar + "=" + dir + statusFile }
+
+// addAgent loads the agent into the JVM that a tool's script starts. It comes after the
+// tool's own plan, so that the runner is not sent with the tool's jobs.
+func (p *Plan) addAgent(ctx context.Context) error {
+	if _, _, missing := p.run.installed(RunnerJar); missing != nil {
+		if _, previewed := p.run.site.(nowhere); !previewed {
+			p.Logf("%s is not in %s, so an exit code of %s that is a multiple of 256 will count as success", RunnerJar, p.run.settings.LauncherDir, p.ID())
+		}
+		return nil //nolint:nilerr // The tool itself needs no runner.
+	}
+	// The tool may start JVMs in other folders, so the path is absolute, if the option can hold it.
+	dir := launcher.WorkDir + "/"
+	if p.Local && strings.ContainsAny(p.run.state.Dir, `="`) {
+		dir = ""
+	}
+	// Unlike the variables that scripts read, this one reaches the JVM whatever hadoop-env.sh sets.
+	p.Command.ExpandedEnv = append(p.Command.ExpandedEnv, `JAVA_TOOL_OPTIONS=$JAVA_TOOL_OPTIONS "`+agentOption(dir)+`"`)
+	p.Command.StatusFile = statusFile
 	return p.AddProgram(ctx, RunnerJar)
 }

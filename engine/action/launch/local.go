@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -9,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/howdah/howdah/engine/action"
 	"github.com/howdah/howdah/engine/filesystem"
@@ -20,6 +22,8 @@ import (
 const (
 	localSite  = settings.Local
 	fileScheme = "file://"
+	// waitingForTasks is what an action waits for when the system allows no more launchers.
+	waitingForTasks = "room for its launcher under the server's limit on processes and threads (ulimit -u, or TasksMax)"
 )
 
 // local is the site of the resource manager named local.
@@ -46,8 +50,63 @@ func (l *local) folder() launcher.Local {
 	return launcher.Local(strings.TrimPrefix(l.state.Dir, fileScheme))
 }
 
+// admit keeps to limits.local_launchers, and to fewer if the system's limit on tasks asks for that.
 func (l *local) admit(context.Context, *Plan) (string, func(), error) {
-	return "", func() {}, os.MkdirAll(l.dir, 0o700)
+	// One at a time, since each call that waits for the system takes a thread of the server's.
+	l.admitting.Lock()
+	defer l.admitting.Unlock()
+	if err := os.MkdirAll(l.dir, 0o700); err != nil {
+		return "", nil, err
+	}
+	seen, err := l.list()
+	if err != nil {
+		return "", nil, err
+	}
+	limit := cmp.Or(l.settings.Limits.LocalLaunchers, settings.Default().Limits.LocalLaunchers)
+	waiting := fmt.Sprintf("one of the %d launchers on the server's machine to end (limits.local_launchers)", limit)
+	if seen.live >= limit {
+		return waiting, nil, nil
+	}
+	each := commandTasks
+	if l.kind.tool || l.name == "java" {
+		each = jvmTasks
+	}
+	fit := launchersFor(l.freeTasks(2*limit*jvmTasks), each)
+	if fit < limit {
+		limit = fit
+		waiting = waitingForTasks
+	}
+	done := l.slots.take(pool{cluster: localSite}, filepath.Base(l.state.Dir), limit, seen)
+	if done == nil {
+		return waiting, nil, nil
+	}
+	return "", done, nil
+}
+
+// list finds the live launchers, also those that an earlier server started. Their folders' names are their tags.
+func (l *local) list() (listing, error) {
+	seen := listing{asked: time.Now()}
+	attempts := filepath.Join(l.dir, "attempts")
+	entries, err := os.ReadDir(attempts)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return seen, err
+	}
+	live := map[string]bool{}
+	for _, entry := range entries {
+		if !entry.IsDir() {
+			continue
+		}
+		running, err := launcher.Local(filepath.Join(attempts, entry.Name())).Running()
+		if err != nil {
+			return seen, err
+		}
+		if running {
+			live[entry.Name()] = true
+		}
+	}
+	seen.live = len(live)
+	seen.has = func(tag string) bool { return live[tag] }
+	return seen, nil
 }
 
 func (l *local) bring(_ context.Context, file filesystem.Info) (filesystem.Info, error) {
@@ -91,7 +150,7 @@ func (l *local) status(context.Context) (status, error) {
 	if alive {
 		return status{known: true, running: true}, nil
 	}
-	return status{detail: "its process was killed, or the machine was restarted"}, err
+	return status{detail: "its process was killed, or the machine was restarted", lackedTasks: l.folder().LackedTasks()}, err
 }
 
 func (l *local) kill(context.Context) error { return l.folder().Kill() }

@@ -38,6 +38,8 @@ type Plan struct {
 
 	run   *run
 	links []link
+	// confOrder has the names that the layers of Conf set, in that order.
+	confOrder []string
 }
 
 // ConfPath is the absolute path of action.xml, for a Command's arguments and variables.
@@ -104,12 +106,17 @@ func (p *Plan) complete(ctx context.Context) (*launcher.Spec, error) {
 	if err := p.run.kind.plan(ctx, p); err != nil {
 		return nil, err
 	}
+	if p.run.kind.tool {
+		if err := p.addAgent(ctx); err != nil {
+			return nil, err
+		}
+	}
 	p.Command.Secrets = append(p.Command.Secrets, p.secrets()...)
 	return &launcher.Spec{
 		Format: launcher.Format, User: p.Job.User,
 		Dir: p.run.state.Dir, Log: p.run.state.Log, Callback: p.CallbackURL,
 		MaxRuns: p.Launcher.MaxAttempts, Mounts: launcher.MountsOf(p.run.settings), ChildTag: p.ChildTag,
-		Prepare: steps, Conf: p.Conf, Command: p.Command,
+		Prepare: steps, Conf: p.Conf, ConfOrder: p.confOrder, Command: p.Command,
 	}, nil
 }
 

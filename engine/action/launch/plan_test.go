@@ -35,7 +35,7 @@ func TestLauncherOptions(t *testing.T) {
 
 func TestALayerOverridesUnderEitherName(t *testing.T) {
 	conf := props.Map{"mapreduce.job.queuename": "default", "mapred.reduce.tasks": "1"}
-	override(conf, props.Map{"mapred.job.queue.name": "mine", "mapreduce.job.reduces": "9"})
+	(&Plan{Conf: conf}).override(props.Map{"mapred.job.queue.name": "mine", "mapreduce.job.reduces": "9"})
 	if conf["mapreduce.job.queuename"] != "mine" || conf["mapred.reduce.tasks"] != "9" {
 		t.Errorf("got %v", conf)
 	}
@@ -84,18 +84,18 @@ func TestSlotsCountWhatTheListingCannotHaveSeen(t *testing.T) {
 	var s slots
 	p, before := pool{"c", "u", "q"}, time.Now().Add(-time.Second)
 	live := []yarn.Application{{Tags: "q,old"}, {Tags: "another-queue"}}
-	done := s.take(p, "a", 2, live, before)
-	if done == nil || s.take(p, "b", 2, live, before) != nil {
+	done := s.take(p, "a", 2, listQueue(live, "q", before))
+	if done == nil || s.take(p, "b", 2, listQueue(live, "q", before)) != nil {
 		t.Fatal("a launcher that is being started does not count")
 	}
 	done()
-	if s.take(p, "b", 2, live, before) != nil {
+	if s.take(p, "b", 2, listQueue(live, "q", before)) != nil {
 		t.Error("a launcher submitted after the listing began does not count")
 	}
-	if s.take(p, "b", 3, append(live, yarn.Application{Tags: "a,q"}), before) == nil {
+	if s.take(p, "b", 3, listQueue(append(live, yarn.Application{Tags: "a,q"}), "q", before)) == nil {
 		t.Error("a listed launcher counts twice")
 	}
-	if s.take(p, "c", 3, live, time.Now().Add(time.Second)) == nil {
+	if s.take(p, "c", 3, listQueue(live, "q", time.Now().Add(time.Second))) == nil {
 		t.Error("a launcher that has ended still counts")
 	}
 }

@@ -11,8 +11,8 @@ import (
 // A pool is the launchers that one cap counts.
 type pool struct{ cluster, user, queueTag string }
 
-// slots enforces the cap on launchers. The ResourceManager's listing is the
-// count; slots adds those that this process is starting, which it may lack.
+// slots enforces the cap on launchers. A site's listing of the live ones is
+// the count; slots adds those that this process is starting, which it may lack.
 type slots struct {
 	mu    sync.Mutex
 	taken []*slot
@@ -25,22 +25,41 @@ type slot struct {
 	submitted time.Time
 }
 
-// take returns nil if the pool is full. live is a listing that began after asked.
-func (s *slots) take(p pool, tag string, limit int, live []yarn.Application, asked time.Time) (done func()) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.taken = slices.DeleteFunc(s.taken, func(old *slot) bool {
-		return !old.submitted.IsZero() && time.Since(old.submitted) > 5*time.Minute
-	})
-	count := 0
-	for _, app := range live {
-		if app.HasTag(p.queueTag) && app.Outcome() == "" {
-			count++
+// A listing is the launchers of a pool, as its site has told of them.
+type listing struct {
+	// asked is a time before the site was asked.
+	asked time.Time
+	live  int
+	// has reports whether the listing tells of the launcher with a tag, live or not.
+	has func(tag string) bool
+}
+
+// listQueue picks the launchers with a queue's tag from a user's applications.
+func listQueue(apps []yarn.Application, queueTag string, asked time.Time) listing {
+	seen := listing{asked: asked}
+	for _, app := range apps {
+		if app.HasTag(queueTag) && app.Outcome() == "" {
+			seen.live++
 		}
 	}
+	seen.has = func(tag string) bool {
+		return slices.ContainsFunc(apps, func(app yarn.Application) bool { return app.HasTag(tag) })
+	}
+	return seen
+}
+
+// take returns nil if the pool is full.
+func (s *slots) take(p pool, tag string, limit int, seen listing) (done func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	forgotten := time.Now().Add(-5 * time.Minute)
+	s.taken = slices.DeleteFunc(s.taken, func(old *slot) bool {
+		return !old.submitted.IsZero() && old.submitted.Before(forgotten)
+	})
+	count := seen.live
 	for _, other := range s.taken {
-		if other.pool == p && other.tag != tag && (other.submitted.IsZero() || other.submitted.After(asked)) &&
-			!slices.ContainsFunc(live, func(app yarn.Application) bool { return app.HasTag(other.tag) }) {
+		recent := other.submitted.IsZero() || other.submitted.After(seen.asked)
+		if recent && other.pool == p && other.tag != tag && !seen.has(other.tag) {
 			count++
 		}
 	}

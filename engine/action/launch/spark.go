@@ -55,8 +55,9 @@ func planSpark(ctx context.Context, p *Plan) error {
 	if p.linked(defaults) >= 0 {
 		more = slices.Insert(more, 0, defaults)
 	}
-	if len(more) > 0 {
-		p.Command.ToolConf = &launcher.ToolConf{Tool: "spark", Site: defaults, Append: more}
+	joined := joinSparkOptions(&options)
+	if len(more) > 0 || len(joined) > 0 {
+		p.Command.ToolConf = &launcher.ToolConf{Tool: "spark", Site: defaults, Append: more, Join: joined}
 	}
 
 	distributed := !strings.HasPrefix(master, "local")
@@ -72,6 +73,27 @@ func planSpark(ctx context.Context, p *Plan) error {
 	c.ChildPatterns = []string{`Submitted application (application_\d+_\d+)`}
 	c.ErrorCode, c.ErrorsOnStdout = launcher.CodeException, true // Python's go there.
 	return err
+}
+
+// joinSparkOptions leaves one --conf for each property whose value Oozie adds to the
+// cluster's default, and returns those properties with their separators.
+func joinSparkOptions(options *sparkOptions) map[string]string {
+	joined := map[string]string{}
+	add := func(property, separator, value string) {
+		if value != "" {
+			options.add("--conf", property+"="+value)
+			joined[property] = separator
+		}
+	}
+	const driverPath, executorPath = "spark.driver.extraClassPath", "spark.executor.extraClassPath"
+	add(driverPath, ":", strings.Join(options.take("--driver-class-path", driverPath), ":"))
+	add(executorPath, ":", strings.Join(options.take("", executorPath), ":"))
+	for _, property := range []string{"spark.driver.extraJavaOptions", "spark.executor.extraJavaOptions"} {
+		if values := options.take("", property); len(values) > 0 {
+			add(property, " ", values[len(values)-1])
+		}
+	}
+	return joined
 }
 
 // sparkMaster settles --master and --deploy-mode. Spark 3 no longer reads the

@@ -49,7 +49,7 @@ func TestCommandLines(t *testing.T) {
 		java     = "|-Doozie.action.conf.xml=WORK/action.xml|-Doozie.action.error.properties=WORK/error.properties" +
 			"|-Doozie.action.externalChildIDs=WORK/externalChildIDs|-Doozie.action.id=JOB@node|-Doozie.action.newId=WORK/newId" +
 			"|-Doozie.action.output.properties=WORK/output.properties|-Doozie.action.stats.properties=WORK/stats.properties" +
-			"|-Doozie.job.id=JOB|-Doozie.launcher.job.id=JOB|-Dspark.yarn.tags=TAG|howdah.Run|"
+			"|-Doozie.job.id=JOB|-Doozie.launcher.job.id=JOB|-Dspark.yarn.tags=TAG|-javaagent:howdah-runner.jar=howdah-exit-status|howdah.Run|"
 		git = "clone|--config|core.symlinks=false|"
 	)
 	r := planRig(t)
@@ -178,6 +178,23 @@ func TestToolsGetTheWorkersConfigurationAndTheActions(t *testing.T) {
 		x.succeed()
 		wantAll(t, x.log(), want...)
 	}
+}
+
+func TestSparkOptionsAreAddedToTheClustersDefaults(t *testing.T) {
+	t.Parallel()
+	r := localRig(t)
+	r.must(os.Mkdir(r.scratch+"/bin", 0o755))
+	r.must(os.WriteFile(r.scratch+"/bin/spark-submit", []byte(`printf '%s|' "$@"`), 0o755))
+	r.must(os.WriteFile(r.scratch+"/spark-defaults.conf", []byte(`spark.driver.extraClassPath /d/*:/e
+		spark.executor.extraClassPath=/x
+		spark.executor.extraJavaOptions  -Da=1 -Db`), 0o644))
+	x := r.try("<spark>" + configuration("oozie.launcher.env", "SPARK_HOME=SCRATCH,SPARK_CONF_DIR=SCRATCH") + `<master>yarn</master><jar>/a.jar</jar>
+		<spark-opts>--driver-class-path d.jar --conf spark.executor.extraClassPath=x.jar --conf spark.executor.extraClassPath=y.jar
+		--conf spark.executor.extraJavaOptions="-Dc -Dd" --conf spark.driver.extraJavaOptions=-De</spark-opts>
+		<arg>spark.driver.extraClassPath=mine</arg></spark>`)
+	x.succeed()
+	wantAll(t, x.log(), "--conf|spark.driver.extraClassPath=/d/*:/e:d.jar|", "--conf|spark.executor.extraClassPath=/x:x.jar:y.jar|",
+		"--conf|spark.executor.extraJavaOptions=-Da=1 -Db -Dc -Dd|", "--conf|spark.driver.extraJavaOptions=-De|", "/a.jar|spark.driver.extraClassPath=mine|")
 }
 
 func TestSparkOptionsSplitAsInOozie(t *testing.T) {

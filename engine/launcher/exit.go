@@ -1,0 +1,29 @@
+package launcher
+
+import "strconv"
+
+// wholeStatus returns the status that a JVM left in a Command's StatusFile, if that
+// is how the command ended. The file may also be from a JVM that the command started.
+func wholeStatus(command Command, exit int) (status int, ok bool) {
+	text, _ := readLeft(command.StatusFile) // Without it, the exit code speaks.
+	status, err := strconv.Atoi(text)
+	if err != nil {
+		return 0, false
+	}
+	if status%256 == 0 {
+		return status, exit == 1
+	}
+	return status, exit == status&0xff
+}
+
+// errorCode returns the action's code for a command that failed with a status.
+// whole says that it has all its bits, so that 255 is not Java's -1.
+func errorCode(command Command, status int, whole bool) string {
+	switch {
+	case command.ErrorCode != "" && status%256 != 0:
+		return command.ErrorCode
+	case status == -1, status == 255 && !whole:
+		return codeMinusOne
+	}
+	return strconv.Itoa(status)
+}
