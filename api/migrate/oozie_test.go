@@ -148,7 +148,7 @@ func TestOwnersPausesArriveFromARealOozie(t *testing.T) {
 			s.ask(http.MethodPut, "job/"+ids[c.job]+"?action=change&value=pausetime%3D"+c.pause, nil)
 		}
 	}
-	s.expect(s.imports(0)[ids["behind"]], migrate.Running, "It is paused from 2024-01-01T04:00Z")
+	s.expect(s.imports(0)[ids["behind"]], migrate.Draining, "It is paused from 2024-01-01T04:00Z")
 
 	if output := s.howdah("job", "-info", ids["going"], "-oozie", s.old); !strings.Contains(output, ids["going"]+"@2") {
 		t.Errorf("with Howdah's token set, Oozie showed %s", output)
