@@ -118,6 +118,7 @@ func New(s *settings.Settings, ports Ports) *Engine {
 		string(job.Bundle):       e.Bundles.Wake,
 		bundle.ChangesRecord:     e.Bundles.WakeChanges,
 		sla.Record:               e.SLAs.Wake,
+		job.KeyRecord:            e.ExpireKey,
 		purge.PassRecord:         e.purge.Wake,
 		purge.RemainsRecord:      e.purge.Wake,
 	}

@@ -22,6 +22,7 @@ type Submission struct {
 	Conf props.Map
 	// Traces tell how a bundle derived the properties.
 	Traces props.Traces
+	Key    job.IdempotencyKey
 	// Parent is the id of the job's bundle, and Name the name that the bundle gives it.
 	Parent, Name string
 	// Watchers are the keys of the records to tell of each later change of the job's status.
@@ -39,26 +40,17 @@ func (d *Draft) Changes() []store.Change {
 	return []store.Change{store.Save(d.Job), store.Save(d.definition)}
 }
 
+// ID implements job.Draft.
+func (d *Draft) ID() string { return d.Job.ID }
+
 // Submit makes a job, and returns its id.
-func (s *Service) Submit(ctx context.Context, submission Submission) (id string, err error) {
-	err = store.Retry(ctx, func() error {
-		draft, err := s.Prepare(ctx, submission)
-		if err != nil {
-			return err
-		}
-		if err := s.p.Records.Commit(ctx, draft.Changes()...); err != nil {
-			return err
-		}
-		id = draft.Job.ID
-		s.Launch(ctx, draft)
-		return nil
-	})
-	return id, err
+func (s *Service) Submit(ctx context.Context, submission Submission) (string, error) {
+	return job.Submit(ctx, s.p, submission.Key, func() (*Draft, error) { return s.Prepare(ctx, submission) }, s.Launch)
 }
 
 // Prepare reads and checks an application. A *diag.Error is a refusal; any other error may pass.
 func (s *Service) Prepare(ctx context.Context, submission Submission) (*Draft, error) {
-	d, err := s.readTraced(ctx, submission.User, props.Traced{Values: submission.Conf, Traces: submission.Traces})
+	d, err := s.read(ctx, submission.User, props.Traced{Values: submission.Conf, Traces: submission.Traces})
 	if err != nil {
 		return nil, err
 	}
@@ -87,11 +79,7 @@ func (s *Service) Launch(ctx context.Context, draft *Draft) {
 }
 
 // read finds a coordinator and the files that it needs, as a user.
-func (s *Service) read(ctx context.Context, user string, submitted props.Map) (*definition, error) {
-	return s.readTraced(ctx, user, props.Traced{Values: submitted})
-}
-
-func (s *Service) readTraced(ctx context.Context, user string, submitted props.Traced) (*definition, error) {
+func (s *Service) read(ctx context.Context, user string, submitted props.Traced) (*definition, error) {
 	conf, err := job.Receive(submitted.Values, submitted.Traces, user)
 	if err != nil {
 		return nil, err

@@ -24,7 +24,7 @@ func (s *Service) Update(ctx context.Context, id, user string, conf props.Map, d
 		if len(conf) > 0 && !t.mayReconfigure(user) {
 			return diag.Errorf("E0508", "Only the job's owner or an administrator may update its properties")
 		}
-		d, err := s.read(ctx, j.User, replacement(old.Conf, conf))
+		d, err := s.read(ctx, j.User, props.Traced{Values: replacement(old.Conf, conf), Traces: old.Traces})
 		if err != nil {
 			return err
 		}

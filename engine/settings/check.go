@@ -44,6 +44,7 @@ func (r *reader) check(s *Settings) {
 	r.checkSMTP(s.SMTP)
 	r.checkAWS(s.AWS)
 
+	r.atLeast("limits.sub_workflows", s.Limits.SubWorkflows, 1)
 	r.atLeast("limits.launchers", s.Limits.Launchers, 1)
 	r.atLeast("limits.local_launchers", s.Limits.LocalLaunchers, 1)
 	r.atLeast("limits.transient_retries", s.Limits.TransientRetries, 0)

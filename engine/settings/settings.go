@@ -124,6 +124,8 @@ type Limits struct {
 	Launchers int `yaml:"launchers"`
 	// LocalLaunchers caps those on the server's own machine, whoever they run for.
 	LocalLaunchers int `yaml:"local_launchers"`
+	// SubWorkflows bounds the live sub-workflows below one workflow, at all depths together.
+	SubWorkflows int `yaml:"sub_workflows"`
 	// TransientRetries and TransientRetryInterval govern an action that cannot start
 	// for a passing reason; after the last retry its job is suspended.
 	TransientRetries       int           `yaml:"transient_retries"`
@@ -143,7 +145,7 @@ func Default() *Settings {
 		SystemName: "howdah",
 		TimeZone:   "UTC",
 		SMTP:       SMTP{Host: "localhost", Port: 25, From: "oozie@localhost"},
-		Limits:     Limits{Launchers: 20, LocalLaunchers: 100, TransientRetries: 3, TransientRetryInterval: 10 * time.Second},
+		Limits:     Limits{Launchers: 20, LocalLaunchers: 100, SubWorkflows: 2000, TransientRetries: 3, TransientRetryInterval: 10 * time.Second},
 		Retention:  Retention{Workflows: 30, Coordinators: 7, Bundles: 7},
 	}
 }

@@ -16,9 +16,14 @@ import (
 // wakeNode takes a node as far as it can go now, and sends its messages.
 func (s *Service) wakeNode(ctx context.Context, key store.Key) error {
 	var t *turn
+	var wasQuiet bool
 	err := store.Retry(ctx, func() (err error) {
-		if t, err = s.loadTurn(ctx, key); err != nil || t.node.Done() {
+		if t, err = s.loadTurn(ctx, key); err != nil {
 			return err
+		}
+		wasQuiet = t.node.Quiet()
+		if t.node.Done() {
+			return nil
 		}
 		t.settling = true
 		return s.advance(ctx, t, nil)
@@ -26,7 +31,11 @@ func (s *Service) wakeNode(ctx context.Context, key store.Key) error {
 	if err != nil {
 		return err
 	}
-	return s.settle(ctx, t)
+	err = s.settle(ctx, t)
+	if t.node.Quiet() && !wasQuiet {
+		s.wakeParent(ctx, t.job)
+	}
+	return err
 }
 
 // advance takes an unfinished node's next step, and commits it. The waiter, if
@@ -76,7 +85,9 @@ func (s *Service) retryLater(n *Node, what string, err error) {
 	now := s.p.Now()
 	n.Failures++
 	n.LookAt, n.Waiting = now.Add(min(outbox.Backoff(n.Failures), job.SweepInterval)), what+": "+err.Error()
-	n.Log.Warnf(now, "%s", n.Waiting)
+	if !errors.Is(err, errChildBusy) {
+		n.Log.Warnf(now, "%s", n.Waiting)
+	}
 }
 
 // settle answers a finished node's waiters, releases a spent attempt and sends the node's messages.

@@ -30,6 +30,8 @@ const (
 type Job struct {
 	job.Header
 	Run int `json:"run"`
+	// Ancestors are the workflows that wait for this run, the root first. A sub-workflow that is rerun on its own has none.
+	Ancestors []Ancestor `json:"ancestors,omitempty"`
 	// Changes counts the changes of status, so that work done for one is not credited to the next.
 	Changes int `json:"changes"`
 	// Stalled says that the job is suspended because an action cannot start, and not at anyone's wish.

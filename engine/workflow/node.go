@@ -63,6 +63,8 @@ type Node struct {
 	Type   string `json:"type"`
 	Cred   string `json:"cred,omitempty"`
 	Status Status `json:"status"`
+	// Root is set for a sub-workflow action. It is the id of the workflow at the top of its family.
+	Root string `json:"root,omitempty"`
 
 	Created  time.Time `json:"created"`
 	Modified time.Time `json:"modified"`
@@ -140,7 +142,11 @@ func (n *Node) Key() store.Key { return nodeKey(n.Job, n.Run, n.Name) }
 
 // Places implements store.Record.
 func (n *Node) Places() store.Places {
-	return store.Places{store.Due: store.DuePlace(n.Key(), n.due())}
+	places := store.Places{store.Due: store.DuePlace(n.Key(), n.due())}
+	if n.Root != "" && n.Outside && !n.Done() {
+		places[store.ByKind] = store.Key{Partition: familyPartition(n.Root), Sort: n.ID()}
+	}
+	return places
 }
 
 // ID is Oozie's id of the action.

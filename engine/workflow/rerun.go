@@ -56,7 +56,7 @@ func (s *Service) rerun(ctx context.Context, j *Job, request Submission) error {
 		return err
 	}
 
-	submission := Submission{User: j.User, Conf: conf, Traces: changed.Traces, global: old.Global}
+	submission := Submission{User: j.User, Conf: conf, Traces: changed.Traces, global: old.Global, ancestors: request.ancestors}
 	if request.global != "" {
 		submission.global = request.global
 	}

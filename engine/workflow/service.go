@@ -52,11 +52,13 @@ type Service struct {
 	plans  *lru.Cache[store.Key, *plan]
 	// leases maps the holder of each lease in this process to what cancels its work.
 	leases sync.Map
+	// countingFamily is a lock. It is held across calls to the store, so a fake clock must see who waits for it.
+	countingFamily chan struct{}
 }
 
 // New returns the workflow service.
 func New(p *job.Platform, o Options) *Service {
-	s := &Service{p: p, o: o}
+	s := &Service{p: p, o: o, countingFamily: make(chan struct{}, 1)}
 	s.o.Executors = map[string]action.Executor{subWorkflowType: subWorkflows{s}}
 	maps.Copy(s.o.Executors, o.Executors)
 	s.graphs, _ = lru.New[[sha256.Size]byte, *graph](cachedGraphs) // Only a size below 1 fails.

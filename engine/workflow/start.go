@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/howdah/howdah/engine/action"
+	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/hpdl/el"
 	hpdl "github.com/howdah/howdah/hpdl/workflow"
 )
@@ -19,6 +20,15 @@ var (
 
 // start runs an action's executor under a lease.
 func (s *Service) start(ctx context.Context, t *turn, waiter *Waiter) error {
+	ended, ancestorsLive, err := s.readAncestors(ctx, t.job.Ancestors)
+	if err != nil {
+		return err
+	}
+	if ended != nil {
+		t.endWith(ended)
+		return s.commit(ctx, t, waiter)
+	}
+
 	n := t.node
 	t.renew()
 	recovering := n.Body != nil
@@ -40,7 +50,7 @@ func (s *Service) start(ctx context.Context, t *turn, waiter *Waiter) error {
 	defer s.leases.Delete(l.holder)
 	_, external := executor.(action.External)
 	n.Lease, n.Outside = Lease{Holder: l.holder, Until: s.p.Now().Add(leaseTime)}, external
-	if err := s.commit(ctx, t, nil); err != nil {
+	if err := s.commit(ctx, t, nil, ancestorsLive...); err != nil {
 		return err
 	}
 
@@ -55,6 +65,10 @@ func (s *Service) start(ctx context.Context, t *turn, waiter *Waiter) error {
 	stop := l.keepAlive(work)
 	result, err := executor.Start(work, a.Attempt)
 	stop()
+	if errors.Is(err, job.ErrOvertaken) {
+		// An ancestor ended meanwhile. The next start finds that out.
+		result, err = action.Result{State: action.Deferred}, nil
+	}
 	if err != nil && (ctx.Err() != nil || l.storeErr != nil || errors.Is(context.Cause(work), errLeaseLost)) {
 		// The platform failed, not the action. The lease will run out, and another start recover.
 		return errors.Join(context.Cause(work), l.storeErr)
@@ -74,6 +88,7 @@ func (s *Service) evaluate(ctx context.Context, t *turn) {
 	}
 	t.node.Body = elementOf(body.Element)
 	if t.node.Type == subWorkflowType {
+		t.node.Root = t.job.lineage()[0].ID
 		t.node.Traces = body.Configuration().Traces
 	}
 }

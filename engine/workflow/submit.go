@@ -32,12 +32,15 @@ type Submission struct {
 	Definition []byte
 	// Start runs the job at once.
 	Start  bool
+	Key    job.IdempotencyKey
 	Parent string
 	// Watchers are the keys of the records to tell of each later change of the job's status.
 	Watchers []string
 
 	// id is a sub-workflow's id, which its parent stored first.
 	id string
+	// ancestors are the workflows above a sub-workflow.
+	ancestors []Ancestor
 	// global is the global section that a parent hands down.
 	global string
 	// while is what a parent's request depends on.
@@ -60,24 +63,21 @@ func (d *Draft) Changes() []store.Change {
 	return changes
 }
 
+// ID implements job.Draft.
+func (d *Draft) ID() string { return d.Job.ID }
+
 // Submit makes a job, and returns its id.
-func (s *Service) Submit(ctx context.Context, submission Submission) (id string, err error) {
-	err = store.Retry(ctx, func() (err error) {
-		id, err = s.create(ctx, submission)
-		return err
-	})
-	return id, err
+func (s *Service) Submit(ctx context.Context, submission Submission) (string, error) {
+	return job.Submit(ctx, s.p, submission.Key, func() (*Draft, error) { return s.Prepare(ctx, submission) }, s.Launch)
 }
 
-func (s *Service) create(ctx context.Context, submission Submission) (id string, err error) {
+// create makes a sub-workflow, whose id is given. The caller retries after a conflict.
+func (s *Service) create(ctx context.Context, submission Submission) error {
 	draft, err := s.Prepare(ctx, submission)
 	if err != nil {
-		return "", err
+		return err
 	}
-	if err := s.begin(ctx, draft, submission.while); err != nil {
-		return "", err
-	}
-	return draft.Job.ID, nil
+	return s.begin(ctx, draft, submission.while)
 }
 
 // begin commits a draft and sets it going.
@@ -133,6 +133,7 @@ func (s *Service) draft(ctx context.Context, j *Job, submission Submission, keep
 		return nil, err
 	}
 	plan.Job, plan.Number = j.ID, j.Run
+	j.Ancestors = submission.ancestors
 	if keep != nil {
 		keep(plan)
 	}

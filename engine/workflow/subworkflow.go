@@ -35,6 +35,8 @@ const (
 	propInheritLibs = "oozie.wf.subworkflow.classpath.inheritance"
 )
 
+var errChildBusy = errors.New("is still being cleaned up")
+
 // subWorkflows is the action type that runs another workflow. The attempt's
 // external id is the child's id.
 type subWorkflows struct{ s *Service }
@@ -67,18 +69,20 @@ func (w subWorkflows) Start(ctx context.Context, a *action.Attempt) (action.Resu
 		return action.Result{}, err
 	}
 	if a.Progress.ExternalID == "" {
+		if err := w.s.limitFamily(ctx, submission.ancestors); err != nil {
+			return action.Result{}, err
+		}
 		if err := w.reserve(ctx, a, parent); err != nil {
 			return action.Result{}, err
 		}
 	}
 	submission.id = a.Progress.ExternalID
-	submission.while = job.While(w.s.p, job.Workflow.Key(a.Job.ID), func(j *Job) bool { return !j.Finished() && j.Run == a.Job.Run })
+	submission.while = w.s.whileLive(submission.ancestors)
 	err = store.Retry(ctx, func() error {
 		child, err := w.s.loadJob(ctx, submission.id)
 		switch {
 		case errors.Is(err, store.ErrNotFound):
-			_, err = w.s.create(ctx, submission)
-			return err
+			return w.s.create(ctx, submission)
 		case err != nil:
 			return err
 		case child.Parent != a.Job.ID:
@@ -89,6 +93,7 @@ func (w subWorkflows) Start(ctx context.Context, a *action.Attempt) (action.Resu
 			return w.s.rerun(ctx, child, submission)
 		case !slices.Contains(child.Watchers, submission.Watchers[0]):
 			child.Watchers = append(child.Watchers, submission.Watchers...) // Someone has rerun it by hand.
+			child.Ancestors = submission.ancestors
 			return w.s.saveJob(ctx, child)
 		}
 		return nil
@@ -149,7 +154,8 @@ func (w subWorkflows) submission(ctx context.Context, a *action.Attempt, parent 
 	}
 	submission := Submission{
 		User: j.User, Start: true, Parent: j.ID,
-		Watchers: []string{nodeKey(j.ID, a.Job.Run, a.Node).String()},
+		ancestors: append(slices.Clip(j.Ancestors), Ancestor{j.ID, a.Job.Run}),
+		Watchers:  []string{nodeKey(j.ID, a.Job.Run, a.Node).String()},
 	}
 	propagate := a.Body.SelectElement("propagate-configuration") != nil
 	if propagate {
@@ -228,16 +234,24 @@ func (w subWorkflows) Release(ctx context.Context, a *action.Attempt) error {
 			return err
 		}
 	}
-	if child, err = w.s.loadJob(ctx, id); err != nil {
-		return err
-	}
-	if err := w.s.visit(ctx, child); err != nil {
-		return err
-	}
+	// The child cleans up after itself, and wakes this node as it does. To do it from here would
+	// repeat the work at each level above.
 	if quiet, err := w.s.Quiet(ctx, id); err != nil || quiet {
 		return err
 	}
-	return fmt.Errorf("sub-workflow %s is still being cleaned up", id)
+	return fmt.Errorf("sub-workflow %s %w", id, errChildBusy)
+}
+
+// wakeParent has the action that waits for an unsuccessful sub-workflow see whether that has left anything running.
+func (s *Service) wakeParent(ctx context.Context, child *Job) {
+	if !child.Finished() || child.Status == job.Succeeded {
+		return
+	}
+	for _, watcher := range child.Watchers {
+		if key := store.ParseKey(watcher); key.Type() == NodeRecord {
+			s.p.Soon(ctx, key, s.p.Now())
+		}
+	}
 }
 
 func (subWorkflows) Log(context.Context, *action.Attempt, io.Writer) error { return nil }

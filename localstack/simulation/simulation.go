@@ -81,7 +81,7 @@ func newWorld(seed uint64, trace io.Writer) *world {
 		scheduler: scheduler{random: rand.New(rand.NewPCG(seed, 0)), trace: trace, over: make(chan struct{}), signal: make(chan struct{}, 1)},
 		database: database{
 			partitions: map[string]map[string]store.Item{}, blobs: map[string][]byte{},
-			due: map[store.Key]store.Key{}, index: map[store.Key]store.Key{},
+			due: map[store.Key]store.Key{}, places: map[store.Key]store.Places{}, indexed: map[store.Key]store.Places{},
 		},
 		ledger: ledger{jobs: map[string]*tracked{}, owed: map[string]int{}, heard: map[string]int{}, fsSteps: map[string]int{}},
 		began:  time.Now(), report: Report{Faults: map[Fault]int{}},

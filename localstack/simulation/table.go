@@ -3,7 +3,6 @@ package simulation
 import (
 	"cmp"
 	"context"
-	"errors"
 	"iter"
 	"maps"
 	"slices"
@@ -16,10 +15,12 @@ import (
 // database is what DynamoDB and S3 hold.
 type database struct {
 	partitions map[string]map[string]store.Item
-	// due is the due index as it should be, and index as lookups find it.
-	due, index map[store.Key]store.Key
-	blobs      map[string][]byte
-	lastCommit time.Time
+	// due is the due index as it should be.
+	due map[store.Key]store.Key
+	// places is where each item belongs in the indexes, and indexed where lookups find it.
+	places, indexed map[store.Key]store.Places
+	blobs           map[string][]byte
+	lastCommit      time.Time
 }
 
 func (d *database) item(key store.Key) store.Item {
@@ -51,7 +52,9 @@ func (w *world) commit(by task, writes []store.Write) error {
 			w.partitions[key.Partition][key.Sort] = store.Item{Key: key, Version: write.Version + 1, Data: write.Data}
 		}
 		place(w.due, key, write.Places[store.Due])
-		if reindex := func() { place(w.index, key, w.due[key]) }; w.strikes(staleIndex) {
+		place(w.places, key, write.Places)
+		reindex := func() { place(w.indexed, key, w.places[key]) }
+		if w.strikes(staleIndex) {
 			w.after(w.upTo(90*time.Second), reindex)
 		} else {
 			reindex()
@@ -63,9 +66,12 @@ func (w *world) commit(by task, writes []store.Write) error {
 	return nil
 }
 
-func place(index map[store.Key]store.Key, key, at store.Key) {
-	if index[key] = at; at == (store.Key{}) {
+func place[T comparable](index map[store.Key]T, key store.Key, at T) {
+	var nowhere T
+	if at == nowhere {
 		delete(index, key)
+	} else {
+		index[key] = at
 	}
 }
 
@@ -144,11 +150,8 @@ func (t table) Lookup(ctx context.Context, index store.Index, r store.Range) ite
 	return func(yield func(store.Entry, error) bool) {
 		var entries []store.Entry
 		err := t.call(ctx, "store", "look up "+r.Partition, func() error {
-			if index != store.Due {
-				return errors.New("the simulation has only the due index")
-			}
-			for key, at := range t.index {
-				if at.Partition == r.Partition && within(r, at.Sort) {
+			for key, places := range t.indexed {
+				if at := places[index]; at.Partition == r.Partition && within(r, at.Sort) {
 					entries = append(entries, store.Entry{Sort: at.Sort, Item: key})
 				}
 			}

@@ -1,0 +1,108 @@
+package job
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/howdah/howdah/engine/store"
+	"github.com/howdah/howdah/hpdl/diag"
+)
+
+// KeyRecord is the type of the record that remembers an idempotency key.
+const KeyRecord = "idempotency-key"
+
+// keyLifetime is how long a submission can be repeated without making a second job.
+const keyLifetime = 24 * time.Hour
+
+// IdempotencyKey lets a client repeat a submission whose answer it did not get. The zero key remembers nothing.
+type IdempotencyKey struct {
+	// Key is the client's own, and counts for User alone.
+	User, Key string
+	// Request is a digest of what was asked for. The key cannot serve another request.
+	Request string
+}
+
+// usedKey is committed with the job that it made.
+type usedKey struct {
+	store.Meta
+	Partition string    `json:"partition"`
+	Request   string    `json:"request"`
+	Job       string    `json:"job"`
+	Expires   time.Time `json:"expires"`
+}
+
+func (u *usedKey) Key() store.Key { return store.Key{Partition: u.Partition, Sort: KeyRecord} }
+
+func (u *usedKey) Places() store.Places {
+	return store.Places{store.Due: store.DuePlace(u.Key(), u.Expires)}
+}
+
+func (k IdempotencyKey) record() *usedKey {
+	return &usedKey{Partition: fmt.Sprintf("key-%x", sha256.Sum256([]byte(k.User+"\x00"+k.Key))), Request: k.Request}
+}
+
+// Draft is a job that has been checked and not yet stored.
+type Draft interface {
+	ID() string
+	// Changes is what to commit to make the job.
+	Changes() []store.Change
+}
+
+// Submit prepares a job, commits it, launches it and returns its id. If the key has made a job
+// already it returns that job's id instead, even if the application has changed or gone since.
+func Submit[D Draft](ctx context.Context, p *Platform, key IdempotencyKey, prepare func() (D, error), launch func(context.Context, D)) (id string, err error) {
+	err = store.Retry(ctx, func() error {
+		var err error
+		if id, err = p.madeBy(ctx, key); id != "" || err != nil {
+			return err
+		}
+		draft, err := prepare()
+		if err != nil {
+			return err
+		}
+		changes := draft.Changes()
+		if key.Key != "" {
+			used := key.record()
+			used.Job, used.Expires = draft.ID(), p.Now().Add(keyLifetime)
+			changes = append(changes, store.Save(used))
+		}
+		if err := p.Records.Commit(ctx, changes...); err != nil {
+			return err
+		}
+		id = draft.ID()
+		launch(ctx, draft)
+		return nil
+	})
+	return id, err
+}
+
+// madeBy returns the id of the job that a key has made, or "".
+func (p *Platform) madeBy(ctx context.Context, key IdempotencyKey) (string, error) {
+	if key.Key == "" {
+		return "", nil
+	}
+	found, err := store.LoadAll[usedKey](ctx, p.Records, key.record().Key())
+	if len(found) == 0 {
+		return "", err
+	}
+	if found[0].Request != key.Request {
+		return "", diag.Errorf("E0302", "Invalid parameter [Idempotency-Key]: %s has made the job %s from another request; give each submission a key of its own",
+			diag.Quote(key.Key), found[0].Job)
+	}
+	return found[0].Job, nil
+}
+
+// ExpireKey forgets an idempotency key whose time is up.
+func (p *Platform) ExpireKey(ctx context.Context, key store.Key) error {
+	found, err := store.LoadAll[usedKey](ctx, p.Records, key)
+	if len(found) == 0 || found[0].Expires.After(p.Now()) {
+		return err
+	}
+	if err := p.Records.Commit(ctx, store.Remove(found[0])); !errors.Is(err, store.ErrConflict) {
+		return err
+	}
+	return nil
+}

@@ -1,0 +1,119 @@
+package workflow
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/howdah/howdah/engine/action"
+	"github.com/howdah/howdah/engine/job"
+	"github.com/howdah/howdah/engine/store"
+)
+
+// checkedAncestors is how many ancestors fit into a commit beside a new job's own records.
+const checkedAncestors = store.MaxWrites - 5
+
+// Ancestor is a run of a workflow on whose behalf a sub-workflow runs.
+type Ancestor struct {
+	ID  string `json:"id"`
+	Run int    `json:"run"`
+}
+
+// lineage returns the ancestors of the job's children, the root first.
+func (j *Job) lineage() []Ancestor {
+	return append(slices.Clip(j.Ancestors), Ancestor{j.ID, j.Run})
+}
+
+// readAncestors returns the highest ancestor whose run has ended. If there is none, it returns
+// checks to commit with whatever starts below them. The checks cover the root and the nearest
+// ancestors. Any between those, in a very deep family, are only read.
+func (s *Service) readAncestors(ctx context.Context, ancestors []Ancestor) (ended *Job, checks []store.Change, err error) {
+	if len(ancestors) == 0 {
+		return nil, nil, nil
+	}
+	keys := make([]store.Key, len(ancestors))
+	runs := make(map[string]int, len(ancestors))
+	for i, ancestor := range ancestors {
+		keys[i] = job.Workflow.Key(ancestor.ID)
+		runs[ancestor.ID] = ancestor.Run
+	}
+	jobs, err := s.Jobs(ctx, keys)
+	for i, j := range jobs {
+		if j.Finished() || j.Run != runs[j.ID] {
+			return j, nil, nil
+		}
+		if i == 0 || i > len(jobs)-checkedAncestors {
+			checks = append(checks, store.Unchanged(j))
+		}
+	}
+	return nil, checks, err
+}
+
+// whileLive is the condition that the runs of all the ancestors go on.
+func (s *Service) whileLive(ancestors []Ancestor) job.Condition {
+	return func(ctx context.Context) ([]store.Change, error) {
+		ended, checks, err := s.readAncestors(ctx, ancestors)
+		if ended != nil {
+			return nil, job.ErrOvertaken
+		}
+		return checks, err
+	}
+}
+
+// endWith kills the turn's job, whose ancestor has ended. The kill would reach it in time, level
+// by level, but a family that multiplies could stay ahead of that for ever.
+func (t *turn) endWith(ancestor *Job) {
+	t.job.Log.Warnf(t.platform.Now(), "The run of %s, above this workflow, has ended", ancestor.ID)
+	t.setJob(job.Killed)
+	t.abandon()
+}
+
+// familyPartition lists the unfinished sub-workflow actions of a root and of all that is below it.
+// An index spares the family's branches from competing for a counter.
+func familyPartition(root string) string { return "sub-workflows/" + root }
+
+// limitFamily fails the root, and refuses the action at hand, if too many sub-workflows are live below it.
+func (s *Service) limitFamily(ctx context.Context, ancestors []Ancestor) error {
+	root, limit := ancestors[0], s.p.Settings.Limits.SubWorkflows
+	var keys []store.Key
+	for entry, err := range s.p.Records.Table.Lookup(ctx, store.ByKind, store.Range{Partition: familyPartition(root.ID)}) {
+		if err != nil {
+			return err
+		}
+		keys = append(keys, entry.Item)
+	}
+	if len(keys) <= limit {
+		return nil
+	}
+
+	// The index may lag, so the nodes themselves decide. Many actions get here at once, and one reading serves them all.
+	s.countingFamily <- struct{}{}
+	defer func() { <-s.countingFamily }()
+	rootLive := s.whileLive(ancestors[:1])
+	if _, err := rootLive(ctx); err != nil {
+		return err
+	}
+	nodes, err := store.LoadAll[Node](ctx, s.p.Records, keys...)
+	if err != nil || len(slices.DeleteFunc(nodes, (*Node).Done)) <= limit {
+		return err
+	}
+	message := fmt.Sprintf("More than %d sub-workflows are live below %s, which is the limit (limits.sub_workflows); does a workflow call itself?", limit, root.ID)
+	if err := s.failRoot(ctx, root, "SUBWF002: "+message); err != nil {
+		return err
+	}
+	return action.Faultf(action.Fatal, "SUBWF002", "%s", message)
+}
+
+func (s *Service) failRoot(ctx context.Context, root Ancestor, message string) error {
+	return store.Retry(ctx, func() error {
+		j, err := s.loadJob(ctx, root.ID)
+		if err != nil || j.Finished() || j.Run != root.Run {
+			return err
+		}
+		j.Log.Errorf(s.p.Now(), "%s", message)
+		if err := s.setStatus(ctx, j, job.Failed); err != nil {
+			return err
+		}
+		return s.saveJob(ctx, j)
+	})
+}
