@@ -40,8 +40,8 @@ func (s *Service) Update(ctx context.Context, id, user string, conf props.Map, d
 			j.give(orderLook, j.Waiting.plus(j.Ready))
 		}
 		j.Controls, j.AppPath = d.App.Controls, d.App.Conf[job.Coordinator.PathProperty()]
-		// A job that was imported may have an ACL that its properties do not state.
-		if acl := job.ACL(d.App.Conf); acl != job.ACL(old.Conf) {
+		// Without properties, an imported job keeps an ACL that its own may not state.
+		if acl := job.ACL(d.App.Conf); len(conf) > 0 || acl != "" || job.ACL(old.Conf) != "" {
 			j.setACL(acl)
 		}
 		d.Job, d.Revision = j.ID, j.Revision

@@ -121,7 +121,7 @@ func mayHint(text string) bool {
 
 var (
 	// nameEnd parts a name from its value.
-	nameEnd    = regexp.MustCompile(`(?i)^(?:["']?[ \t]*=[ \t]*|"\s*:\s*"|:[ \t]*(?:bearer|basic) +|\s+)`)
+	nameEnd    = regexp.MustCompile(`(?i)^(?:["']?[ \t]*\\?=[ \t]*|"\s*:\s*"|:[ \t]*(?:bearer|basic) +|\s+)`)
 	plainValue = regexp.MustCompile(`^(?:"[^"]*"|'[^']*'|(?:\$\{[^}]*\}|[^\s;&"']|["']\w)+)`)
 	jsonValue  = regexp.MustCompile(`^(?:[^"\\]|\\.)+`)
 	// login is the password in a URL, or in Oracle's user/password@host.

@@ -31,6 +31,7 @@ func TestFormsOfSecrets(t *testing.T) {
 		"API_TOKEN=%s", "https://h/x?a=b&api_key=%s&c=d", "--conf=db.pass=%s", "-Dopts=-DdbPwd=%s", "--api-key %s -v",
 		"jdbc:sqlserver://h:1433;user=a@b;pwd=%s;a=b", "jdbc:oracle:thin:u/%s@h:1521/d", "redis://:%s@h", "-H 'Authorization: Bearer %s'",
 		`{"user": "ann", "password": "%s"}`, "fs.azure.account.key.a.blob.core.windows.net=%s", `url="x?passphrase=%s"`,
+		`url=jdbc\:x?password\=%s`, "pwd=%s", "--pass %s",
 	} {
 		for _, value := range []string{"s3same", "o'p@n"} {
 			if got, want := new(Masker).Text(fmt.Sprintf(form, value)), fmt.Sprintf(form, Mask); got != want {
@@ -92,6 +93,81 @@ func TestElement(t *testing.T) {
 	if got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
+}
+
+func TestKnownSecretsInOtherForms(t *testing.T) {
+	var m Masker
+	m.Learn(`it's a "b&c"/é`, "first-line\nsecond-line", "open%2Fsesame")
+	for _, form := range []string{
+		`it%27s+a+%22b%26c%22%2F%C3%A9`, `it%27s%20a%20%22b%26c%22/%C3%A9`, `it's a "b&amp;c"/é`, `it&apos;s a &quot;b&amp;c&quot;/é`,
+		`it's a \"b&c\"/é`, `it's a \"b\u0026c\"/é`, `it's a \"b&c\"/\u00e9`, `it'\''s a "b&c"/é`, `it'"'"'s a "b&c"/é`, `it\'s\ a\ \"b\&c\"/é`,
+		"aXQncyBhICJiJmMiL8Op", "second-line", "open/sesame",
+	} {
+		if got := m.Text("said " + form + "."); got != "said "+Mask+"." {
+			t.Errorf("%s became %s", form, got)
+		}
+	}
+}
+
+func TestWhatACutLeavesIsHidden(t *testing.T) {
+	var m Masker
+	m.Learn("correct-horse")
+	const text = "say correct-horse twice"
+	got := m.Text(Head(text, 12)) + " " + m.Text(Tail(text, 12)) + " " + m.Text("correct or not…")
+	if want := "say ********… …******** twice correct or not…"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestTokensInAddresses(t *testing.T) {
+	for text, want := range map[string]string{
+		"https://ghp_0123456789abcdef@h/r ghp_0123456789abcdef": "https://********@h/r ********",
+		"https://abcdefgh:x-oauth-basic@h/r abcdefgh":           "https://********:x-oauth-basic@h/r ********",
+		"https://jsmith@h/r in /user/jsmith":                    "https://********@h/r in /user/jsmith",
+		"ssh://git@h/r wasb://container@account/d":              "ssh://git@h/r wasb://container@account/d",
+		"https://${token}@h/r https://h/job/id@3":               "https://${token}@h/r https://h/job/id@3",
+	} {
+		if got := new(Masker).Text(text); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestHelpJarsAndIDsStay(t *testing.T) {
+	var m Masker
+	m.Learn("postgres", "howdah")
+	for _, text := range []string{
+		"send it as `Authorization: Bearer TOKEN` or", "--password <password>  Set it", "--password is required", "lib/postgresql-42.7.jar",
+		"-Dsecrets.provider=lib/vault.jar", "0000001-270101000000000-howdah-W failed", "pwd=/home/ann/work", "<postgres>a</postgres>",
+	} {
+		if got := m.Text(text); got != text {
+			t.Errorf("%q became %q", text, got)
+		}
+	}
+	if got := Replace("hive-exec.jar as hive", []string{"hive", ""}); got != "hive-exec.jar as "+Mask {
+		t.Error(got)
+	}
+}
+
+func TestXMLKeepsItsLayout(t *testing.T) {
+	const form = "<?xml version='1.0'?>\n<a u='x://u:%[1]s@h' b='>'>\n  <property><value> %[1]s </value>\n<name>pwd</name></property>" +
+		"<password><![CDATA[%[1]s]]></password><arg>a&amp;pass=%[1]s&amp;b</arg><password>${p}</password></a><cut pass=%[1]s"
+	if got, want := new(Masker).Text(fmt.Sprintf(form, "abc")), fmt.Sprintf(form, Mask); got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}
+
+func FuzzText(f *testing.F) {
+	f.Add("<a b='c'><!-- d --><![CDATA[<e>]]>&lt;f password=g</a>", "correct-horse")
+	f.Add("https://a:b@c --password 'd' …", "<a>&%zz\n")
+	f.Fuzz(func(t *testing.T, text, value string) {
+		var m Masker
+		m.Learn(value)
+		masked := m.Text(text + " " + value + " ")
+		if len(value) >= Shortest && !isWord(value) && !strings.ContainsAny(value, "*-") && strings.Contains(masked, value) {
+			t.Errorf("%q is in %q", value, masked)
+		}
+	})
 }
 
 func BenchmarkText(b *testing.B) {

@@ -18,6 +18,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/howdah/howdah/engine/secret"
 )
 
 // ErrNotFound means that a server answered that it has no such application,
@@ -187,7 +189,7 @@ func refusal(status int, data []byte) *Refusal {
 		}
 		return &Refusal{Status: status, Message: answer.RemoteException.Message, fromYARN: true}
 	}
-	text := strings.Join(strings.Fields(string(data[:min(len(data), 500)])), " ")
+	text := strings.Join(strings.Fields(secret.Head(string(data), 500)), " ")
 	return &Refusal{Status: status, Message: cmp.Or(text, http.StatusText(status))}
 }
 

@@ -53,7 +53,7 @@ func (f watchedFiles) made(ctx context.Context, uri string, err error) error {
 		err = f.runtime.PathCreated(ctx, uri)
 	}
 	if err != nil {
-		f.runtime.Log.WarnContext(ctx, "new path left to polling", "path", uri, "error", err)
+		f.runtime.Log.WarnContext(ctx, "new path left to polling", "error", err)
 	}
 	return nil
 }
