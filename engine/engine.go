@@ -92,6 +92,9 @@ func New(s *settings.Settings, ports Ports) *Engine {
 	if ports.Executors != nil {
 		ports.Executors(types)
 	}
+	sender := outbox.New(outbox.Options{
+		Engine: forOutbox{e.Platform}, Settings: s, Records: e.Records, Events: ports.Events, Alone: ports.Alone, Now: e.Now, Log: e.Log,
+	})
 	e.SLAs = sla.New(e.Platform, e.observe)
 	e.Workflows = workflow.New(e.Platform, workflow.Options{
 		Executions:   ports.Executions,
@@ -117,6 +120,7 @@ func New(s *settings.Settings, ports Ports) *Engine {
 		coordinator.PollerRecord: e.Coordinators.Wake,
 		string(job.Bundle):       e.Bundles.Wake,
 		bundle.ChangesRecord:     e.Bundles.WakeChanges,
+		outbox.Record:            sender.Wake,
 		sla.Record:               e.SLAs.Wake,
 		job.KeyRecord:            e.ExpireKey,
 		purge.PassRecord:         e.purge.Wake,

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/howdah/howdah/engine/job"
+	"github.com/howdah/howdah/engine/outbox"
 	"github.com/howdah/howdah/engine/store"
 )
 
@@ -37,7 +38,16 @@ func (e *Engine) Recover(ctx context.Context) error {
 func (e *Engine) sweep(ctx context.Context, limit time.Time, wake func(store.DueRecord) error) error {
 	var group errgroup.Group
 	group.SetLimit(parallelWakeups)
+	queues := map[store.DueRecord]bool{}
 	for record, err := range e.Records.DueBefore(ctx, limit) {
+		if outbox.CallsOut(record.Key) {
+			// One wake-up serves all of a queue's batches that are due at one time.
+			record.Key = outbox.WakeKey(record.Key)
+			if queues[record] {
+				continue
+			}
+			queues[record] = true
+		}
 		group.Go(func() error {
 			if err != nil {
 				return err

@@ -198,16 +198,16 @@ func (e *emulator) testObjects(t *testing.T) {
 func (e *emulator) testEvents(t *testing.T) {
 	got := make(chan events.EventBridgeEvent, 1)
 	must(t, e.Rule(t.Context(), e.name(), `{"source": ["howdah"]}`, lambda.NewHandler(func(event events.EventBridgeEvent) { got <- event })))
-	sent := outbox.Event{Type: "Workflow Status Change", Time: time.Unix(1e9, 0), Detail: map[string]string{"name": `"é"`}}
+	sent := outbox.Event{Type: "Workflow Status Change", Time: time.Unix(1e9, 0), Detail: outbox.JobChange{AppName: `"é"`}}
 	must(t, eventbus.New(e.Config(), "default").Publish(t.Context(), sent))
 	event := receive(t, got)
 	var detail map[string]string
 	must(t, json.Unmarshal(event.Detail, &detail))
-	if event.DetailType != sent.Type || !event.Time.Equal(sent.Time) || detail["name"] != sent.Detail["name"] {
+	if event.DetailType != string(sent.Type) || !event.Time.Equal(sent.Time) || detail["appName"] != `"é"` {
 		t.Errorf("got %+v", event)
 	}
 	// An event without a type is refused entry by entry, inside a success.
-	if err := eventbus.New(e.Config(), "default").Publish(t.Context(), outbox.Event{}); err == nil {
+	if err := eventbus.New(e.Config(), "default").Publish(t.Context(), outbox.Event{Detail: sent.Detail}); err == nil {
 		t.Error("a refused entry passed for published")
 	}
 }

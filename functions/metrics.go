@@ -54,18 +54,30 @@ type countedEvents struct {
 	metrics Metrics
 }
 
-func (c countedEvents) Publish(ctx context.Context, event outbox.Event) error {
-	if err := c.Events.Publish(ctx, event); err != nil {
+func (c countedEvents) Publish(ctx context.Context, events ...outbox.Event) error {
+	if err := c.Events.Publish(ctx, events...); err != nil {
 		return err
 	}
-	switch status := job.Status(event.Detail["status"]); {
-	case strings.HasSuffix(event.Detail["eventStatus"], "_MISS"):
-		c.metrics.count(MetricMissedSLAs)
-	case event.Type != "Workflow Status Change":
-	case status == job.Succeeded:
-		c.metrics.count(MetricSucceeded)
-	case status == job.Failed || status == job.Killed:
-		c.metrics.count(MetricFailed)
+	for _, event := range events {
+		if metric := metricOf(event); metric != "" {
+			c.metrics.count(metric)
+		}
 	}
 	return nil
+}
+
+// metricOf is empty for an event that no metric counts.
+func metricOf(event outbox.Event) string {
+	if judged, ok := event.Detail.(outbox.SLAVerdict); ok && strings.HasSuffix(judged.Verdict, "_MISS") {
+		return MetricMissedSLAs
+	}
+	if change, ok := event.Detail.(outbox.JobChange); ok && event.Type == outbox.WorkflowChanged {
+		switch job.Status(change.Status) {
+		case job.Succeeded:
+			return MetricSucceeded
+		case job.Failed, job.Killed:
+			return MetricFailed
+		}
+	}
+	return ""
 }

@@ -13,7 +13,7 @@ import (
 
 type noBus struct{}
 
-func (noBus) Publish(context.Context, outbox.Event) error { return nil }
+func (noBus) Publish(context.Context, ...outbox.Event) error { return nil }
 
 func TestErrorsOutcomesAndMissesAreEmbeddedMetrics(t *testing.T) {
 	var out strings.Builder
@@ -21,13 +21,18 @@ func TestErrorsOutcomesAndMissesAreEmbeddedMetrics(t *testing.T) {
 	log := slog.New(logHandler{slog.NewJSONHandler(new(strings.Builder), nil), metrics}).With("job", "j")
 	log.Warn("no fault")
 	log.Error("a fault")
-	for _, event := range [][3]string{
-		{"Workflow Status Change", "status", "RUNNING"}, {"Workflow Status Change", "status", "SUCCEEDED"}, {"Workflow Status Change", "status", "KILLED"},
-		{"Coordinator Status Change", "status", "FAILED"}, {"SLA Event", "eventStatus", "END_MET"}, {"SLA Event", "eventStatus", "END_MISS"},
-	} {
-		if err := (countedEvents{noBus{}, metrics}).Publish(t.Context(), outbox.Event{Type: event[0], Detail: map[string]string{event[1]: event[2]}}); err != nil {
-			t.Fatal(err)
-		}
+	changed := func(kind outbox.EventType, status string) outbox.Event {
+		return outbox.Event{Type: kind, Detail: outbox.JobChange{Status: status}}
+	}
+	judged := func(verdict string) outbox.Event {
+		return outbox.Event{Type: outbox.SLAJudged, Detail: outbox.SLAVerdict{Verdict: verdict}}
+	}
+	err := countedEvents{noBus{}, metrics}.Publish(t.Context(),
+		changed(outbox.WorkflowChanged, "RUNNING"), changed(outbox.WorkflowChanged, "SUCCEEDED"), changed(outbox.WorkflowChanged, "KILLED"),
+		changed(outbox.CoordinatorChanged, "FAILED"), judged("END_MET"), judged("END_MISS"),
+	)
+	if err != nil {
+		t.Fatal(err)
 	}
 	var got []string
 	for line := range strings.Lines(out.String()) {

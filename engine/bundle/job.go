@@ -31,8 +31,8 @@ type Job struct {
 	// Change is kept apart from Order, since a later order does not make it needless.
 	Change Change `json:"change,omitzero"`
 	// Failures counts the wake-ups in a row that met passing trouble.
-	Failures int       `json:"setbacks,omitempty"`
-	Due      time.Time `json:"due,omitzero"`
+	Failures outbox.Failures `json:"setbacks,omitempty"`
+	Due      time.Time       `json:"due,omitzero"`
 }
 
 // Member is one of a bundle's coordinators.
@@ -137,11 +137,11 @@ func (j *Job) settle(p *job.Platform) {
 		if slices.Contains(ends, status) {
 			j.Ended = now
 		}
-		j.Announce(p, "Bundle")
+		j.Announce(p)
 	}
 	switch {
 	case j.Failures > 0:
-		j.Due = now.Add(outbox.Backoff(j.Failures))
+		j.Due = j.Failures.NextTry(now, outbox.LongestPause)
 	case j.ordered() || j.kicksOff(now) || len(j.unsubmitted()) > 0:
 		j.Due = job.Earliest(j.Due, now) // It stays as it is while safe mode holds the bundle back.
 	case j.Finished():

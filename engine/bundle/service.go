@@ -137,7 +137,7 @@ func (s *Service) save(ctx context.Context, j *Job, others ...store.Change) erro
 	if err := s.p.Records.Commit(ctx, append(others, store.Save(j))...); err != nil {
 		return err
 	}
-	s.p.Soon(ctx, j.Key(), job.Earliest(j.Due, j.Outbox.Due()))
+	s.p.Soon(ctx, j.Key(), j.Due)
 	return nil
 }
 

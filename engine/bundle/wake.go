@@ -9,21 +9,19 @@ import (
 
 	"github.com/howdah/howdah/engine/coordinator"
 	"github.com/howdah/howdah/engine/job"
-	"github.com/howdah/howdah/engine/outbox"
 	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/hpdl/diag"
 	"github.com/howdah/howdah/hpdl/props"
 )
 
-// membersPerCommit leaves room for the bundle's own record beside each coordinator's two.
-const membersPerCommit = (store.MaxWrites - 1) / 2
+// membersPerCommit leaves room for the bundle's own record and its event beside each coordinator's two.
+const membersPerCommit = (store.MaxWrites - 2) / 2
 
 // errUnsaved says that the record in hand names coordinators that may not exist, and must not be saved.
 var errUnsaved = errors.New("submit the coordinators")
 
 // Wake kicks a bundle off, passes its latest command on, and rolls its status up. It is safe at any time.
 func (s *Service) Wake(ctx context.Context, key store.Key) error {
-	var results []outbox.Result
 	err := store.Retry(ctx, func() error {
 		j, err := store.Load[Job](ctx, s.p.Records, key)
 		if err != nil {
@@ -45,11 +43,8 @@ func (s *Service) Wake(ctx context.Context, key store.Key) error {
 			j.Failures = before.Failures + 1
 			j.Log.Warnf(s.p.Now(), "Will try again: %v", trouble)
 		}
-		if results == nil {
-			results = s.p.Sender().Send(ctx, j.User, before.Outbox)
-		}
-		j.Outbox.Acknowledge(results, s.p.Now(), &j.Log)
-		if j.settle(s.p); !before.ordered() && results == nil && j.Status == before.Status && j.Due.Equal(before.Due) && slices.Equal(j.Members, before.Members) {
+		j.settle(s.p)
+		if !before.ordered() && j.Outbox.Empty() && j.Status == before.Status && j.Due.Equal(before.Due) && slices.Equal(j.Members, before.Members) {
 			return nil
 		}
 		return s.save(ctx, j)

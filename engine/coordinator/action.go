@@ -96,9 +96,9 @@ type Action struct {
 	Waiters runSet `json:"waiters,omitempty"`
 
 	// Errand numbers the latest errand. No other begins before ErrandAt.
-	Errand   int       `json:"errand,omitempty"`
-	ErrandAt time.Time `json:"errandAt,omitzero"`
-	Failures int       `json:"setbacks,omitempty"`
+	Errand   int             `json:"errand,omitempty"`
+	ErrandAt time.Time       `json:"errandAt,omitzero"`
+	Failures outbox.Failures `json:"setbacks,omitempty"`
 
 	// Watcher is the key of the record that tracks the action's SLA.
 	Watcher string        `json:"watcher,omitempty"`
@@ -137,6 +137,9 @@ func (a *Action) ID() string { return a.Job + "@" + strconv.Itoa(a.Number) }
 
 // Key implements store.Record.
 func (a *Action) Key() store.Key { return ActionKey(a.Job, a.Number) }
+
+// Outgoing implements outbox.Holder.
+func (a *Action) Outgoing() *outbox.Outbox { return &a.Outbox }
 
 // Places implements store.Record.
 func (a *Action) Places() store.Places {

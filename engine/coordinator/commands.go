@@ -164,7 +164,6 @@ func (s *Service) commit(ctx context.Context, id string, change func(*turn) erro
 		return err
 	}
 	t.remind(t.job.Key(), t.job.Due, t.was.due, store.Key{})
-	s.p.Soon(ctx, t.job.Key(), t.job.Outbox.Due())
 	return nil
 }
 

@@ -7,7 +7,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/howdah/howdah/engine/job"
-	"github.com/howdah/howdah/engine/outbox"
 	"github.com/howdah/howdah/hpdl/diag"
 )
 
@@ -87,8 +86,7 @@ func (t *turn) applyReport(a *entry, r report) {
 		a.ErrandAt, a.Failures = time.Time{}, 0
 		t.fail(a, r.err)
 	default:
-		a.Failures++
-		a.ErrandAt = t.now.Add(min(outbox.Backoff(a.Failures), job.SweepInterval))
+		a.ErrandAt = a.Failures.Add(t.now, job.SweepInterval)
 		a.Log.Warnf(t.now, "Will try again: %v", r.err)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/howdah/howdah/engine/job"
+	"github.com/howdah/howdah/engine/outbox"
 	"github.com/howdah/howdah/engine/store"
 	hpdl "github.com/howdah/howdah/hpdl/coordinator"
 )
@@ -85,9 +86,9 @@ type Job struct {
 	// Failure tells why the next action could not be made.
 	Failure string `json:"failure,omitempty"`
 	// StartAt puts off the next start, after Failures tries in a row met passing trouble.
-	StartAt  time.Time `json:"startAt,omitzero"`
-	Failures int       `json:"setbacks,omitempty"`
-	Due      time.Time `json:"due,omitzero"`
+	StartAt  time.Time       `json:"startAt,omitzero"`
+	Failures outbox.Failures `json:"setbacks,omitempty"`
+	Due      time.Time       `json:"due,omitzero"`
 }
 
 // Places implements store.Record.
@@ -300,7 +301,7 @@ func (j *Job) settle(p *job.Platform, now time.Time) {
 				j.Commanded = ""
 			}
 		}
-		j.Announce(p, "Coordinator")
+		j.Announce(p)
 	}
 	j.Due = j.dueAt(now)
 }

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/howdah/howdah/engine/job"
-	"github.com/howdah/howdah/engine/outbox"
 	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/engine/workflow"
 	hpdl "github.com/howdah/howdah/hpdl/coordinator"
@@ -117,8 +116,7 @@ func (t *turn) start() error {
 	case diag.Code(err) != "":
 		t.fail(a, err)
 	case err != nil:
-		j.Failures++
-		j.StartAt = t.now.Add(min(outbox.Backoff(j.Failures), job.SweepInterval))
+		j.StartAt = j.Failures.Add(t.now, job.SweepInterval)
 		t.note(a, "E1005", fmt.Errorf("the workflow cannot be submitted yet: %w", err))
 		return nil
 	default:

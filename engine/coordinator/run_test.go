@@ -261,8 +261,15 @@ func (l *listener) RoundTrip(r *http.Request) (*http.Response, error) {
 	return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(strings.NewReader(""))}, nil
 }
 
-func (l *listener) Publish(_ context.Context, event outbox.Event) error {
-	l.hear(event.Type + " " + event.Detail["status"])
+func (l *listener) Publish(_ context.Context, events ...outbox.Event) error {
+	for _, event := range events {
+		switch detail := event.Detail.(type) {
+		case outbox.JobChange:
+			l.hear(fmt.Sprint(event.Type, " ", detail.Status))
+		case outbox.ActionChange:
+			l.hear(fmt.Sprint(event.Type, " ", detail.Status))
+		}
+	}
 	return nil
 }
 

@@ -58,7 +58,6 @@ type Service struct {
 	reruns *lru.Cache[store.Key, *storedRerun]
 	// What follows only spares work. No promise depends on it.
 	turns   queues
-	senders singleRunner
 	budgets sync.Map // by partition
 }
 

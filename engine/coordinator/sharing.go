@@ -3,8 +3,6 @@ package coordinator
 import (
 	"sync"
 	"time"
-
-	"github.com/howdah/howdah/engine/store"
 )
 
 // patience is how long a turn waits for the one before it, which may be stuck on a filesystem.
@@ -41,37 +39,4 @@ func (q *queues) join(id string) (leave func()) {
 			delete(q.last, id)
 		}
 	}
-}
-
-// singleRunner lets one goroutine at a time work on a record.
-type singleRunner struct {
-	mu    sync.Mutex
-	again map[store.Key]bool
-}
-
-// do calls work, unless another goroutine is in it for the same key: then that one calls it once more.
-func (s *singleRunner) do(key store.Key, work func() error) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.again == nil {
-		s.again = map[store.Key]bool{}
-	}
-	_, busy := s.again[key]
-	if s.again[key] = true; busy {
-		return nil
-	}
-	defer delete(s.again, key)
-	for s.again[key] {
-		s.again[key] = false
-		if err := s.unlocked(work); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (s *singleRunner) unlocked(work func() error) error {
-	s.mu.Unlock()
-	defer s.mu.Lock()
-	return work()
 }

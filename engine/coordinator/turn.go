@@ -23,6 +23,8 @@ const propNotify = "oozie.coord.action.notification.url"
 const (
 	startWrites = 1 + 3 + 1
 	visitWrites = 2 + 2*maxAwaits
+	// workflowMessages is for the receivers of a new workflow: its SLA, its URL and the events.
+	workflowMessages = 3
 )
 
 // turn is one commit's worth of work on a job: the records as they were read
@@ -132,7 +134,7 @@ func (t *turn) spec(a *entry) (spec *hpdl.Action, err error) {
 
 // fits reports whether the commit has room for more writes.
 func (t *turn) fits(writes int) bool {
-	writes += 1 + len(t.others) + len(t.awaited)
+	writes += 1 + len(t.others) + len(t.awaited) + outbox.Writes(t.others) + t.receivers()
 	if t.startsReader {
 		writes++
 	}
@@ -140,6 +142,18 @@ func (t *turn) fits(writes int) bool {
 		writes += 1 + len(missingFrom(a.Awaits, a.was.awaits)) + len(missingFrom(a.was.awaits, a.Awaits))
 	}
 	return writes <= store.MaxWrites
+}
+
+// receivers is how many writes the messages of the job and its actions can add to a commit.
+func (t *turn) receivers() int {
+	count := 1 // All watchers share one.
+	if t.p.Events != nil {
+		count++
+	}
+	if t.app.Conf[propNotify] != "" {
+		count++
+	}
+	return count
 }
 
 func missingFrom(list, items []string) []string {
@@ -202,7 +216,7 @@ func (t *turn) commit() error {
 		}
 		changes = append(changes, more...)
 	}
-	if !bytes.Equal(snapshot(t.job), t.was.json) {
+	if !bytes.Equal(snapshot(t.job), t.was.json) || !t.job.Outbox.Empty() {
 		t.job.Modified = t.now
 		changes = append(changes, store.Save(t.job))
 	} else if len(changes) > 0 {
@@ -215,7 +229,7 @@ func (t *turn) commit() error {
 
 func (t *turn) changes(a *entry) ([]store.Change, error) {
 	changes, err := t.awaitChanges(a)
-	if err != nil || bytes.Equal(snapshot(a.Action), a.was.json) && !a.removed {
+	if err != nil || bytes.Equal(snapshot(a.Action), a.was.json) && a.Outbox.Empty() && !a.removed {
 		return nil, err
 	}
 	if a.removed {
@@ -226,9 +240,9 @@ func (t *turn) changes(a *entry) ([]store.Change, error) {
 		if a.Watcher != "" {
 			a.Outbox.Notify(t.now, a.Watcher)
 		}
-		a.Outbox.Publish(t.p.Events, outbox.Event{Type: "Coordinator Action Status Change", Time: t.now, Detail: map[string]string{
-			"id": a.ID(), "appName": t.job.Name, "user": t.job.User, "parentId": a.Job, "status": string(a.Status),
-			"nominalTime": t.app.Date(a.Nominal), "externalId": a.Workflow, "errorCode": a.ErrorCode,
+		a.Outbox.Publish(t.p.Events, outbox.Event{Type: outbox.ActionChanged, Time: t.now, Detail: outbox.ActionChange{
+			JobChange:   outbox.JobChange{ID: a.ID(), AppName: t.job.Name, User: t.job.User, Parent: a.Job, Status: string(a.Status)},
+			NominalTime: t.app.Date(a.Nominal), Workflow: a.Workflow, ErrorCode: a.ErrorCode,
 		}})
 	}
 	return append(changes, store.Save(a.Action)), nil

@@ -48,9 +48,8 @@ func (t *turn) obey(a *entry, o order) {
 	case o == orderRemove:
 		t.job.count(a.Action, -1)
 		a.removed, a.Awaits = true, nil
-		t.job.Outbox.Inherit(a.Outbox)
 		if a.Watcher != "" {
-			t.job.Outbox.Notify(t.now, a.Watcher)
+			a.Outbox.Notify(t.now, a.Watcher)
 		}
 	case o == "" || o == orderLook || a.Finished() || a.Order == orderKill:
 	case a.Status == Waiting || a.Status == Ready:

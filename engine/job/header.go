@@ -63,15 +63,25 @@ func (h *Header) Kind() Kind { return kindsByLetter[h.ID[len(h.ID)-1:]] }
 func (h *Header) Finished() bool { return !h.Ended.IsZero() }
 
 // Announce logs the job's new status, and adds messages about it for its watchers and as an event.
-// title is the job's kind, as in "Workflow".
-func (h *Header) Announce(p *Platform, title string) {
-	now := p.Now()
-	h.Log.Infof(now, "%s is %s", title, h.Status)
+func (h *Header) Announce(p *Platform) {
+	now, names := p.Now(), announcements[h.Kind()]
+	h.Log.Infof(now, "%s is %s", names.title, h.Status)
 	h.Outbox.Notify(now, h.Watchers...)
-	h.Outbox.Publish(p.Events, outbox.Event{Type: title + " Status Change", Time: now, Detail: map[string]string{
-		"id": h.ID, "appName": h.Name, "user": h.User, "parentId": h.Parent, "status": string(h.Status),
-	}})
+	change := outbox.JobChange{ID: h.ID, AppName: h.Name, User: h.User, Parent: h.Parent, Status: string(h.Status)}
+	h.Outbox.Publish(p.Events, outbox.Event{Type: names.event, Time: now, Detail: change})
 }
+
+var announcements = map[Kind]struct {
+	title string
+	event outbox.EventType
+}{
+	Workflow:    {"Workflow", outbox.WorkflowChanged},
+	Coordinator: {"Coordinator", outbox.CoordinatorChanged},
+	Bundle:      {"Bundle", outbox.BundleChanged},
+}
+
+// Outgoing implements outbox.Holder.
+func (h *Header) Outgoing() *outbox.Outbox { return &h.Outbox }
 
 // Load reads the own record of a job of the given kind, or gives Oozie's refusal.
 func Load[T any, P store.Pointer[T]](ctx context.Context, p *Platform, kind Kind, id string) (P, error) {

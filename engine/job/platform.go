@@ -71,11 +71,6 @@ func Earliest(times ...time.Time) time.Time {
 	return first
 }
 
-// Sender is what the messages of records are sent with.
-func (p *Platform) Sender() outbox.Sender {
-	return outbox.Sender{Settings: p.Settings, Events: p.Events, HTTP: p.HTTP, Notify: p.Notify, InSafeMode: p.InSafeMode, Now: p.Now}
-}
-
 // ConsoleURL is where a person can look at a job or an action, or "" if the engine has no address.
 func (p *Platform) ConsoleURL(id string) string {
 	if p.Settings.URL == "" {

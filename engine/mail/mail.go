@@ -31,6 +31,12 @@ var (
 	ErrRecipient = errors.New("bad recipient")
 )
 
+// IsRefusal reports whether an error of Send is about the message, and not an outage of the server.
+func IsRefusal(err error) bool {
+	answer, answered := errors.AsType[*gomail.SendError](err)
+	return errors.Is(err, ErrRecipient) || answered && answer.ErrorCode()/100 == 5
+}
+
 // Message is one mail. An address is user@host or Name <user@host>.
 type Message struct {
 	To, Cc, Bcc   []string

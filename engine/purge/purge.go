@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/howdah/howdah/engine/job"
+	"github.com/howdah/howdah/engine/outbox"
 	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/engine/store"
 )
@@ -162,8 +163,11 @@ func (s *Service) consider(ctx context.Context, id string, cutoffs cutoffs) erro
 }
 
 func (s *Service) expired(ctx context.Context, j *job.Any, cutoffs cutoffs) (bool, error) {
-	if !j.Finished() || j.Ended.After(cutoffs[j.Kind()]) || !j.Outbox.Due().IsZero() {
+	if !j.Finished() || j.Ended.After(cutoffs[j.Kind()]) || !j.Outbox.Empty() {
 		return false, nil
+	}
+	if pending, err := outbox.Pending(ctx, s.p.Records, j.ID); pending || err != nil {
+		return false, err
 	}
 	for child, err := range s.children(ctx, j.ID, true) {
 		if errors.Is(err, errBusy) {

@@ -11,7 +11,7 @@ import (
 	"github.com/howdah/howdah/hpdl/calendar"
 )
 
-// alert owes an event for a verdict, and a mail if it is a miss that the author asked to hear of.
+// alert adds an event for a verdict, and a mail if it is a miss that the author asked to hear of.
 func (s *Service) alert(t *tracker, e *Entry, verdict Verdict) {
 	missed := strings.HasSuffix(string(verdict), "_MISS")
 	if missed {
@@ -21,25 +21,45 @@ func (s *Service) alert(t *tracker, e *Entry, verdict Verdict) {
 		return
 	}
 	now := s.p.Now()
-	detail := map[string]string{}
-	var body strings.Builder
-	for _, fact := range s.facts(e, verdict) {
-		if fact.value != "" {
-			detail[fact.key] = fact.value
-			fmt.Fprintf(&body, "%-18s %s\n", fact.label+":", fact.value)
-		}
-	}
-	t.Outbox.Publish(s.p.Events, outbox.Event{Type: "SLA Event", Time: now, Detail: detail})
+	detail := s.describe(e, verdict)
+	t.Outbox.Publish(s.p.Events, outbox.Event{Type: outbox.SLAJudged, Time: now, Detail: detail})
 	if missed && len(e.Contacts) > 0 && slices.Contains(e.AlertOn, verdict) {
 		// The subject is Oozie's, since people filter their mail by it.
 		subject := fmt.Sprintf("OOZIE - SLA %s (AppName=%s, JobID=%s)", verdict, e.AppName, e.ID)
-		t.Outbox.Mail(now, mail.Message{To: e.Contacts, Subject: subject, Body: body.String()})
+		t.Outbox.Mail(now, mail.Message{To: e.Contacts, Subject: subject, Body: mailBody(detail)})
 	}
 }
 
-type fact struct{ key, label, value string }
+func mailBody(v outbox.SLAVerdict) string {
+	var body strings.Builder
+	for _, line := range []struct{ label, value string }{
+		{"SLA event", v.Verdict},
+		{"SLA status", v.Summary},
+		{"Job status", v.JobStatus},
+		{"Message", v.Message},
+		{"Application", v.AppName},
+		{"Type", v.AppType},
+		{"User", v.User},
+		{"Id", v.ID},
+		{"Link", v.URL},
+		{"Parent", v.Parent},
+		{"Upstream", v.Upstream},
+		{"Nominal time", v.NominalTime},
+		{"Expected start", v.ExpectedStart},
+		{"Actual start", v.ActualStart},
+		{"Expected end", v.ExpectedEnd},
+		{"Actual end", v.ActualEnd},
+		{"Expected duration", v.ExpectedDuration},
+		{"Actual duration", v.ActualDuration},
+	} {
+		if line.value != "" {
+			fmt.Fprintf(&body, "%-18s %s\n", line.label+":", line.value)
+		}
+	}
+	return body.String()
+}
 
-func (s *Service) facts(e *Entry, verdict Verdict) []fact {
+func (s *Service) describe(e *Entry, verdict Verdict) outbox.SLAVerdict {
 	date := func(t time.Time) string {
 		if t.IsZero() {
 			return ""
@@ -52,24 +72,24 @@ func (s *Service) facts(e *Entry, verdict Verdict) []fact {
 		}
 		return d.Round(time.Second).String()
 	}
-	return []fact{
-		{"eventStatus", "SLA event", string(verdict)},
-		{"slaStatus", "SLA status", e.Summary()},
-		{"jobStatus", "Job status", e.Status},
-		{"notificationMessage", "Message", e.Message},
-		{"appName", "Application", e.AppName},
-		{"appType", "Type", string(e.Type)},
-		{"user", "User", e.User},
-		{"id", "Id", e.ID},
-		{"url", "Link", s.p.ConsoleURL(e.ID)},
-		{"parentId", "Parent", e.Parent},
-		{"upstreamApps", "Upstream", e.Upstream},
-		{"nominalTime", "Nominal time", date(e.Nominal)},
-		{"expectedStartTime", "Expected start", date(e.ExpectedStart())},
-		{"actualStartTime", "Actual start", date(e.Started)},
-		{"expectedEndTime", "Expected end", date(e.ExpectedEnd())},
-		{"actualEndTime", "Actual end", date(e.Ended)},
-		{"expectedDuration", "Expected duration", span(e.ExpectedDuration())},
-		{"actualDuration", "Actual duration", span(e.ActualDuration())},
+	return outbox.SLAVerdict{
+		Verdict:          string(verdict),
+		Summary:          e.Summary(),
+		JobStatus:        e.Status,
+		Message:          e.Message,
+		AppName:          e.AppName,
+		AppType:          string(e.Type),
+		User:             e.User,
+		ID:               e.ID,
+		URL:              s.p.ConsoleURL(e.ID),
+		Parent:           e.Parent,
+		Upstream:         e.Upstream,
+		NominalTime:      date(e.Nominal),
+		ExpectedStart:    date(e.ExpectedStart()),
+		ActualStart:      date(e.Started),
+		ExpectedEnd:      date(e.ExpectedEnd()),
+		ActualEnd:        date(e.Ended),
+		ExpectedDuration: span(e.ExpectedDuration()),
+		ActualDuration:   span(e.ActualDuration()),
 	}
 }

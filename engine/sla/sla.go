@@ -18,9 +18,6 @@ import (
 // Record is the type of a tracker's key in the store.
 const Record = "sla"
 
-// sendTime is how long a wake-up has to send the alerts that it has claimed.
-const sendTime = 2 * time.Minute
-
 // Observe reads how a subject stands. It gives store.ErrNotFound for one that has been removed.
 type Observe func(ctx context.Context, subject job.SubjectType, id string) (State, error)
 
@@ -49,6 +46,9 @@ func trackerKey(owner string) store.Key {
 }
 
 func (t *tracker) Key() store.Key { return trackerKey(t.Owner) }
+
+// Outgoing implements outbox.Holder.
+func (t *tracker) Outgoing() *outbox.Outbox { return &t.Outbox }
 
 // Places lists a tracker by its nominal time: among all, by application, and, in
 // the index that jobs use for their user, by its owner's parent.
@@ -106,34 +106,12 @@ func (s *Service) Watch(ctx context.Context, owner string, subjects ...job.Subje
 	return t, nil
 }
 
-// Wake judges a tracker's entries as their subjects now stand, and sends the alerts that it owes.
+// Wake judges a tracker's entries as their subjects now stand.
 func (s *Service) Wake(ctx context.Context, key store.Key) error {
-	var user string
-	var claimed outbox.Outbox
-	err := s.update(ctx, key, func(t *tracker) (bool, error) {
-		changed, err := s.judge(ctx, t)
-		user, claimed = t.Entries[0].User, t.claim(s.p.Now())
-		return changed || len(claimed.Messages) > 0, err
-	})
-	if err != nil || len(claimed.Messages) == 0 {
-		return err
-	}
-	results := s.p.Sender().Send(ctx, user, claimed)
 	return s.update(ctx, key, func(t *tracker) (bool, error) {
-		t.Outbox.Acknowledge(results, s.p.Now(), &t.Log)
-		return true, nil
+		changed, err := s.judge(ctx, t)
+		return changed || !t.Outbox.Empty(), err
 	})
-}
-
-// claim returns the alerts that are due, and puts them off for sendTime. Once that is
-// committed no other wake-up sends them, so a person gets a mail twice only after a crash.
-func (t *tracker) claim(now time.Time) (claimed outbox.Outbox) {
-	for i, message := range t.Outbox.Messages {
-		if !message.At.After(now) {
-			claimed.Messages, t.Outbox.Messages[i].At = append(claimed.Messages, message), now.Add(sendTime)
-		}
-	}
-	return claimed
 }
 
 // update commits what change does to a tracker, if anything, and asks for its next

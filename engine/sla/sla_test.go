@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/howdah/howdah/engine/job"
+	"github.com/howdah/howdah/engine/outbox"
 	"github.com/howdah/howdah/engine/sla"
 	"github.com/howdah/howdah/engine/workflow"
 	wt "github.com/howdah/howdah/hpdl/workflow/workflowtest"
@@ -28,11 +29,11 @@ func watched(nodes ...string) string {
 func events(w *et.World, id string) string {
 	var raised []string
 	for _, event := range w.Published("SLA Event") {
-		if event.Detail["id"] == id {
-			raised = append(raised, fmt.Sprintf("%s %s", event.Detail["eventStatus"], event.Time.UTC().Format("15:04")))
+		if event.Detail.Subject() == id {
+			raised = append(raised, fmt.Sprintf("%s %s", event.Detail.(outbox.SLAVerdict).Verdict, event.Time.UTC().Format("15:04")))
 		}
 	}
-	return strings.Join(slices.Compact(raised), ", ") // Two wake-ups at once may both send an event.
+	return strings.Join(raised, ", ")
 }
 
 func expectEvents(w *et.World, id, want string) {

@@ -46,7 +46,12 @@ type Pointer[T any] interface {
 type Records struct {
 	Table Table
 	Blobs Blobs
+	// Extend, if set, takes part in every commit.
+	Extend Extension
 }
+
+// Extension may add changes to a commit. It calls commit once, and returns its error.
+type Extension func(ctx context.Context, changes []Change, commit func([]Change) error) error
 
 // Change is one record's part in a commit. Each demands that the record is
 // still as it was read, or still absent if it is new.
@@ -54,6 +59,12 @@ type Change struct {
 	op     Op
 	record Record
 }
+
+// Op is what the change does.
+func (c Change) Op() Op { return c.op }
+
+// Record is the record that the change is about.
+func (c Change) Record() Record { return c.record }
 
 // Save stores the record.
 func Save(record Record) Change { return Change{Put, record} }
@@ -66,6 +77,13 @@ func Unchanged(record Record) Change { return Change{Check, record} }
 
 // Commit applies the changes together. Saved records may then be changed and saved again.
 func (r *Records) Commit(ctx context.Context, changes ...Change) error {
+	if r.Extend == nil {
+		return r.commit(ctx, changes)
+	}
+	return r.Extend(ctx, changes, func(all []Change) error { return r.commit(ctx, all) })
+}
+
+func (r *Records) commit(ctx context.Context, changes []Change) error {
 	writes := make([]Write, len(changes))
 	for i, change := range changes {
 		writes[i] = Write{Op: change.op, Key: change.record.Key(), Version: change.record.meta().version}
@@ -112,7 +130,7 @@ func LoadAll[T any, P Pointer[T]](ctx context.Context, r *Records, keys ...Key) 
 			continue
 		}
 		record := P(new(T))
-		if err := r.decode(ctx, item, record); err != nil {
+		if err := r.Decode(ctx, item, record); err != nil {
 			return nil, err
 		}
 		records = append(records, record)
@@ -126,7 +144,7 @@ func Each[T any, P Pointer[T]](ctx context.Context, r *Records, keys Range) iter
 		for item, err := range r.Table.Query(ctx, keys) {
 			record := P(new(T))
 			if err == nil {
-				err = r.decode(ctx, item, record)
+				err = r.Decode(ctx, item, record)
 			}
 			if !yield(record, err) || err != nil {
 				return
@@ -184,7 +202,8 @@ func (r *Records) encode(ctx context.Context, record Record) ([]byte, error) {
 	return append([]byte{Format, spilled}, name...), r.Blobs.Put(ctx, name, text)
 }
 
-func (r *Records) decode(ctx context.Context, item Item, record Record) error {
+// Decode reads an item into a record of its type.
+func (r *Records) Decode(ctx context.Context, item Item, record Record) error {
 	if len(item.Data) < 2 || item.Data[0] != Format {
 		return fmt.Errorf("read %s: the record is not in format %d: a newer Howdah wrote it, or it is damaged", item.Key, Format)
 	}

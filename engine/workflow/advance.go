@@ -8,12 +8,11 @@ import (
 
 	"github.com/howdah/howdah/engine/action"
 	"github.com/howdah/howdah/engine/job"
-	"github.com/howdah/howdah/engine/outbox"
 	"github.com/howdah/howdah/engine/store"
 	hpdl "github.com/howdah/howdah/hpdl/workflow"
 )
 
-// wakeNode takes a node as far as it can go now, and sends its messages.
+// wakeNode takes a node as far as it can go now.
 func (s *Service) wakeNode(ctx context.Context, key store.Key) error {
 	var t *turn
 	var wasQuiet bool
@@ -83,14 +82,14 @@ func (s *Service) check(ctx context.Context, t *turn) {
 // retryLater puts off the next look at a node.
 func (s *Service) retryLater(n *Node, what string, err error) {
 	now := s.p.Now()
-	n.Failures++
-	n.LookAt, n.Waiting = now.Add(min(outbox.Backoff(n.Failures), job.SweepInterval)), what+": "+err.Error()
+	n.LookAt = n.Failures.Add(now, job.SweepInterval)
+	n.Waiting = what + ": " + err.Error()
 	if !errors.Is(err, errChildBusy) {
 		n.Log.Warnf(now, "%s", n.Waiting)
 	}
 }
 
-// settle answers a finished node's waiters, releases a spent attempt and sends the node's messages.
+// settle answers a finished node's waiters and releases a spent attempt.
 func (s *Service) settle(ctx context.Context, t *turn) error {
 	n := t.node
 	var answered []Waiter
@@ -112,9 +111,8 @@ func (s *Service) settle(ctx context.Context, t *turn) error {
 		releaseErr = s.external(n).Release(ctx, spent.Attempt)
 	}
 	crashed := n.Done() && n.Lease.Holder != "" && !s.leaseHeld(n.Lease)
-	results := s.p.Sender().Send(ctx, t.job.User, n.Outbox)
 	t.settling = false
-	if len(answered) == 0 && spent == nil && !crashed && len(results) == 0 {
+	if len(answered) == 0 && spent == nil && !crashed && n.Outbox.Empty() {
 		s.wakeIfMoved(ctx, t)
 		return trouble
 	}
@@ -122,7 +120,6 @@ func (s *Service) settle(ctx context.Context, t *turn) error {
 	return errors.Join(trouble, s.update(ctx, t, nil, func() error {
 		n := t.node
 		n.Waiters = slices.DeleteFunc(n.Waiters, func(w Waiter) bool { return slices.Contains(answered, w) })
-		n.Outbox.Acknowledge(results, s.p.Now(), &n.Log)
 		if crashed && n.Lease == lease {
 			n.Lease = Lease{}
 		}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/howdah/howdah/engine/job"
+	"github.com/howdah/howdah/engine/outbox"
 	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/hpdl/props"
 	"github.com/howdah/howdah/statemachines"
@@ -47,7 +48,7 @@ type Job struct {
 	// VisitAt is set while the nodes have yet to learn of a change of status.
 	VisitAt time.Time `json:"visitAt,omitzero"`
 	// Failures counts the tries in a row that got nowhere.
-	Failures int `json:"setbacks,omitempty"`
+	Failures outbox.Failures `json:"setbacks,omitempty"`
 }
 
 // Places implements store.Record. A listing's tag is the external id.
@@ -55,7 +56,7 @@ func (j *Job) Places() store.Places {
 	return j.PlacesAt(job.Earliest(j.WatchAt, j.VisitAt), j.ExternalID)
 }
 
-func (j *Job) due() time.Time { return job.Earliest(j.WatchAt, j.VisitAt, j.Outbox.Due()) }
+func (j *Job) due() time.Time { return job.Earliest(j.WatchAt, j.VisitAt) }
 
 func (j *Job) execution() statemachines.Execution {
 	return statemachines.Execution{Job: j.ID, Run: j.Run, Generation: j.Generation}
@@ -74,7 +75,7 @@ func (j *Job) become(status job.Status, p *job.Platform, conf props.Map) {
 			j.Started, j.WatchAt = now, now.Add(firstWatch)
 		}
 	}
-	j.Announce(p, "Workflow")
+	j.Announce(p)
 	if url := conf[propNotifyJob]; url != "" {
 		j.Outbox.CallURL(now, strings.NewReplacer("$jobId", j.ID, "$status", string(status), "$parentId", j.Parent).Replace(url))
 	}

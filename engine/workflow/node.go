@@ -97,7 +97,7 @@ type Node struct {
 	// LookAt is when to look at the node, if it is unfinished or Outside.
 	LookAt time.Time `json:"lookAt,omitzero"`
 	// Failures counts the looks in a row that got no answer.
-	Failures int `json:"setbacks,omitempty"`
+	Failures outbox.Failures `json:"setbacks,omitempty"`
 
 	Waiters []Waiter      `json:"waiters,omitempty"`
 	Outbox  outbox.Outbox `json:"debts,omitzero"`
@@ -148,6 +148,9 @@ func (n *Node) Places() store.Places {
 	}
 	return places
 }
+
+// Outgoing implements outbox.Holder.
+func (n *Node) Outgoing() *outbox.Outbox { return &n.Outbox }
 
 // ID is Oozie's id of the action.
 func (n *Node) ID() string { return n.Job + "@" + n.Name }

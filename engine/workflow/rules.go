@@ -10,6 +10,7 @@ import (
 
 	"github.com/howdah/howdah/engine/action"
 	"github.com/howdah/howdah/engine/job"
+	"github.com/howdah/howdah/engine/outbox"
 	"github.com/howdah/howdah/hpdl/diag"
 	hpdl "github.com/howdah/howdah/hpdl/workflow"
 )
@@ -36,7 +37,7 @@ type turn struct {
 	stale bool
 	// wasDue is the due time for which a wake-up was last asked.
 	wasDue time.Time
-	// settling says that the caller is about to send the node's messages, so that needs no wake-up.
+	// settling says that the caller is about to settle the node, so that needs no wake-up.
 	settling bool
 }
 
@@ -91,7 +92,8 @@ func (t *turn) begin() {
 			n.Log.Infof(now, "Started %s action, attempt %d", n.Type, len(n.Earlier)+1)
 		}
 	}
-	n.Status, n.StartAt, n.ErrorCode, n.ErrorMessage = Running, time.Time{}, "", ""
+	n.StartAt, n.ErrorCode, n.ErrorMessage = time.Time{}, "", ""
+	t.setStatus(Running)
 	if n.Started.IsZero() {
 		n.Started = now
 		t.tellSLA()
@@ -154,10 +156,12 @@ func (t *turn) fault(fault *action.Fault) {
 		t.failJob(fault.Code, fault.Error())
 	case fault.Severity == action.Transient && n.Retries < tries:
 		n.Retries++
-		n.Status, n.StartAt, n.LookAt = StartRetry, now.Add(wait), now.Add(wait)
+		n.StartAt, n.LookAt = now.Add(wait), now.Add(wait)
+		t.setStatus(StartRetry)
 		n.Log.Warnf(now, "Could not start; retry %d of %d in %s: %v", n.Retries, tries, wait, fault)
 	default:
-		n.Status, n.Retries, n.LookAt = StartManual, 0, now.Add(idleLook)
+		n.Retries, n.LookAt = 0, now.Add(idleLook)
+		t.setStatus(StartManual)
 		n.Log.Errorf(now, "Could not start; resume the job once this is mended: %v", fault)
 		if t.job.Status == job.Running {
 			t.setJob(job.Suspended)
@@ -189,7 +193,8 @@ func (t *turn) fail(code, message, externalStatus string) {
 	}
 	wait := n.Retry.wait(n.UserRetries)
 	n.UserRetries++
-	n.Status, n.Finished, n.Launched, n.Retries, n.Waiting = UserRetry, now, false, 0, ""
+	n.Finished, n.Launched, n.Retries, n.Waiting = now, false, 0, ""
+	t.setStatus(UserRetry)
 	n.StartAt, n.LookAt = now.Add(wait), now.Add(wait)
 	if n.Outside {
 		n.LookAt = now
@@ -207,7 +212,8 @@ func (t *turn) failJob(code, message string) {
 // finish gives the node its final status.
 func (t *turn) finish(status Status, transition string) {
 	n, now := t.node, t.platform.Now()
-	n.Status, n.Transition, n.Ended, n.Finished = status, transition, now, now
+	n.Transition, n.Ended, n.Finished = transition, now, now
+	t.setStatus(status)
 	n.Launched, n.Waiting, n.Failures, n.StartAt, n.LookAt = false, "", 0, time.Time{}, time.Time{}
 	if n.Outside {
 		n.LookAt = now
@@ -230,6 +236,23 @@ func (t *turn) finish(status Status, transition string) {
 func (t *turn) abandon() {
 	t.node.ExternalStatus = string(Killed)
 	t.finish(Killed, "")
+}
+
+// setStatus changes the node's status. As in Oozie, that is an event for an action or a decision,
+// and not for the other control nodes. A decision is never seen RUNNING.
+func (t *turn) setStatus(status Status) {
+	n := t.node
+	changed := n.Status != status
+	n.Status = status
+	reported := t.def.Kind == hpdl.Action || t.def.Kind == hpdl.Decision && status != Running
+	if !changed || !reported {
+		return
+	}
+	n.Outbox.Publish(t.platform.Events, outbox.Event{Type: outbox.NodeChanged, Time: t.platform.Now(), Detail: outbox.NodeChange{
+		JobChange: outbox.JobChange{ID: n.ID(), AppName: t.job.Name, User: t.job.User, Parent: n.Job, Status: string(status)},
+		Name:      n.Name, Type: n.Type, Run: n.Run, Attempt: len(n.Earlier) + 1,
+		ExternalID: n.ExternalID, Transition: n.Transition, ErrorCode: n.ErrorCode,
+	}})
 }
 
 // setJob changes the job's status from within one of its nodes.

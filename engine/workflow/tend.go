@@ -21,7 +21,7 @@ const (
 
 var errCleaningUp = errors.New("the earlier run is still being cleaned up")
 
-// wakeJob does what a job's own record owes: a visit to its nodes, a live execution, and its messages.
+// wakeJob does what a job's own record owes: a visit to its nodes, and a live execution.
 func (s *Service) wakeJob(ctx context.Context, id string) error {
 	seen, err := s.loadJob(ctx, id)
 	if err != nil {
@@ -35,9 +35,8 @@ func (s *Service) wakeJob(ctx context.Context, id string) error {
 	if trouble == nil && s.shouldWatch(seen) {
 		status, trouble = s.watch(ctx, seen)
 	}
-	results := s.p.Sender().Send(ctx, seen.User, seen.Outbox)
 	routine := status == ExecutionRunning && seen.WatchAt.After(s.p.Now()) && seen.Failures == 0
-	if !visited && len(results) == 0 && trouble == nil && (status == "" || routine) {
+	if !visited && seen.Outbox.Empty() && trouble == nil && (status == "" || routine) {
 		return nil
 	}
 	return store.Retry(ctx, func() error {
@@ -45,7 +44,6 @@ func (s *Service) wakeJob(ctx context.Context, id string) error {
 		if err != nil {
 			return err
 		}
-		j.Outbox.Acknowledge(results, s.p.Now(), &j.Log)
 		if j.Changes == seen.Changes && j.Generation == seen.Generation {
 			j.Machine = seen.Machine
 			j.tended(status, trouble, s.p.Now())
@@ -60,22 +58,16 @@ func (s *Service) wakeJob(ctx context.Context, id string) error {
 	})
 }
 
-// shouldWatch reports whether this wake-up looks at the execution. One that no
-// message explains may be word that the execution has failed, or was lost in a restart.
+// shouldWatch reports whether this wake-up looks at the execution. Any
+// wake-up may be word that the execution has failed, or was lost in a restart.
 func (s *Service) shouldWatch(j *Job) bool {
-	now := s.p.Now()
-	if j.WatchAt.IsZero() || j.StartAt.After(now) {
-		return false
-	}
-	onlyForDebts := j.WatchAt.After(now) && j.VisitAt.IsZero() && !j.due().After(now)
-	return s.o.Alone || !onlyForDebts
+	return !j.WatchAt.IsZero() && !j.StartAt.After(s.p.Now())
 }
 
 // tended plans the job's next wake-up from how this one went.
 func (j *Job) tended(status ExecutionStatus, trouble error, now time.Time) {
 	if trouble != nil {
-		j.Failures++
-		again := now.Add(min(outbox.Backoff(j.Failures), job.SweepInterval))
+		again := j.Failures.Add(now, job.SweepInterval)
 		for _, at := range []*time.Time{&j.VisitAt, &j.WatchAt} {
 			if !at.IsZero() {
 				*at = again
@@ -92,9 +84,8 @@ func (j *Job) tended(status ExecutionStatus, trouble error, now time.Time) {
 		j.WatchAt = now.Add(firstWatch)
 	case ExecutionClosed:
 		// The next generation replays the run, passing the finished nodes at once.
-		j.Failures++
 		j.Generation++
-		j.StartAt = now.Add(outbox.Backoff(j.Failures))
+		j.StartAt = j.Failures.Add(now, outbox.LongestPause)
 		j.WatchAt = j.StartAt
 		j.Log.Warnf(now, "The execution ended before the job did; generation %d will replace it", j.Generation)
 	}

@@ -16,7 +16,7 @@ import (
 // Source is what rules match Howdah's events by. An event's detail-type is its Type.
 const Source = "howdah"
 
-// Events is a outbox.Events. It needs PutEvents on the bus.
+// Events is an outbox.Events. It needs PutEvents on the bus.
 type Events struct {
 	client *eventbridge.Client
 	bus    string
@@ -27,24 +27,25 @@ func New(cfg aws.Config, bus string) *Events {
 	return &Events{client: eventbridge.NewFromConfig(cfg), bus: bus}
 }
 
-// Publish puts one event. The engine tries again after an error, so a rule may see an event twice.
-func (e *Events) Publish(ctx context.Context, event outbox.Event) error {
-	entry := types.PutEventsRequestEntry{EventBusName: &e.bus, Source: new(Source), DetailType: &event.Type, Detail: new("{}")}
-	if len(event.Detail) > 0 {
-		detail, _ := json.Marshal(event.Detail) // Strings always marshal.
-		entry.Detail = new(string(detail))
+// Publish puts the events in one call. The engine tries again after an error, so a rule may see an event twice.
+func (e *Events) Publish(ctx context.Context, events ...outbox.Event) error {
+	var entries []types.PutEventsRequestEntry
+	for _, event := range events {
+		detail, _ := json.Marshal(event.Detail) // Strings and numbers always marshal.
+		entry := types.PutEventsRequestEntry{EventBusName: &e.bus, Source: new(Source), DetailType: new(string(event.Type)), Detail: new(string(detail))}
+		if !event.Time.IsZero() {
+			entry.Time = &event.Time
+		}
+		entries = append(entries, entry)
 	}
-	if !event.Time.IsZero() {
-		entry.Time = &event.Time
-	}
-	out, err := e.client.PutEvents(ctx, &eventbridge.PutEventsInput{Entries: []types.PutEventsRequestEntry{entry}})
+	out, err := e.client.PutEvents(ctx, &eventbridge.PutEventsInput{Entries: entries})
 	if err != nil {
-		return fmt.Errorf("publish %q: %w", event.Type, err)
+		return fmt.Errorf("publish events: %w", err)
 	}
 	// EventBridge reports an entry's failure inside a success.
 	for _, result := range out.Entries {
 		if result.ErrorCode != nil {
-			return fmt.Errorf("publish %q: %s: %s", event.Type, *result.ErrorCode, aws.ToString(result.ErrorMessage))
+			return fmt.Errorf("publish events: %s: %s", *result.ErrorCode, aws.ToString(result.ErrorMessage))
 		}
 	}
 	return nil

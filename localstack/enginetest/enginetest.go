@@ -169,15 +169,15 @@ func (w *World) ExpectNothingDue() {
 }
 
 // Publish implements outbox.Events.
-func (w *World) Publish(_ context.Context, event outbox.Event) error {
+func (w *World) Publish(_ context.Context, events ...outbox.Event) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.events = append(w.events, event)
+	w.events = append(w.events, events...)
 	return nil
 }
 
 // Published returns the events of a type so far.
-func (w *World) Published(eventType string) []outbox.Event {
+func (w *World) Published(eventType outbox.EventType) []outbox.Event {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return slices.DeleteFunc(slices.Clone(w.events), func(e outbox.Event) bool { return e.Type != eventType })

@@ -19,8 +19,11 @@ import (
 type ledger struct {
 	jobs  map[string]*tracked
 	order []*tracked
-	// owed and heard count the messages that changes call for, and those that have come.
-	owed, heard map[string]int
+	// expected holds the messages that changes call for, and received those that have come.
+	expected map[stream][]change
+	received map[stream][]message
+	// slaEnded has the jobs whose SLA must be judged, and says whether its end was heard.
+	slaEnded map[string]bool
 	// fsSteps is how many of its commands the fs action of each folder has begun.
 	fsSteps map[string]int
 	// lastChange is when a status last changed.
@@ -111,7 +114,7 @@ func (w *world) audit(by task, writes []store.Write) {
 		case kind == rerunRecord:
 			w.enterRerun(by, decode[storedRerun](w, write))
 		case kind == workflow.NodeRecord:
-			checks = append(checks, w.enterNode(decode[workflow.Node](w, write)))
+			checks = append(checks, w.enterNode(by, decode[workflow.Node](w, write)))
 		case kind == coordinator.ActionRecord:
 			checks = append(checks, w.enterAction(by, decode[coordinator.Action](w, write)))
 		case kind == string(job.Workflow):
@@ -145,9 +148,9 @@ func (w *world) enterJob(by task, h *job.Header) (j *tracked, was *job.Header) {
 		w.changed("%s is %s", h.ID, h.Status)
 	}
 	if h.Status != was.Status && (was.Status != "" || h.Status != job.Prep) {
-		w.owed[news("event", h.ID, h.Status)]++
+		w.expect(by, byEvent, message{h.ID, string(h.Status)})
 		if h.Kind() == job.Workflow && h.Parent == "" {
-			w.owed[news("notification", h.ID, h.Status)]++
+			w.expect(by, byNotification, message{h.ID, string(h.Status)})
 		}
 	}
 	if c := by.command; c != nil && c.target == j {
@@ -170,8 +173,8 @@ func (w *world) enterWorkflow(by task, record *workflow.Job, withNode bool) (che
 	if fresh {
 		j.runBegan = time.Now()
 	}
-	if j.Finished() && strings.Contains(w.paths[j.AppPath], "<sla:info") {
-		w.owed[news("sla", j.ID, "END")] = 1
+	if j.Finished() && strings.Contains(w.paths[j.AppPath], "<sla:info") && !w.slaEnded[j.ID] {
+		w.slaEnded[j.ID] = false
 	}
 	return func() {
 		if fresh && (by.command == nil || by.command.target != j) {
@@ -182,7 +185,7 @@ func (w *world) enterWorkflow(by task, record *workflow.Job, withNode bool) (che
 	}
 }
 
-func (w *world) enterNode(n *workflow.Node) (check func()) {
+func (w *world) enterNode(by task, n *workflow.Node) (check func()) {
 	j, id := w.jobs[n.Job], nodeID{n.Run, n.Name}
 	was, status := j.nodes[id], j.Status
 	if j.nodes[id] = n; was == nil {
@@ -190,6 +193,9 @@ func (w *world) enterNode(n *workflow.Node) (check func()) {
 	}
 	if n.Status != was.Status {
 		w.changed("%s in run %d is %s %s", n.ID(), n.Run, n.Status, n.ErrorCode)
+		if isControl := strings.HasPrefix(n.Type, ":"); !isControl && n.Status != workflow.Prep {
+			w.expect(by, byEvent, message{n.ID(), string(n.Status)})
+		}
 	}
 	return func() { w.auditNode(j, status, n, was) }
 }
@@ -204,7 +210,7 @@ func (w *world) enterAction(by task, record *coordinator.Action) (check func()) 
 	was := a.Action
 	if a.Action = record; a.Status != was.Status {
 		w.changed("%s is %s %s", a.ID(), a.Status, a.ErrorCode)
-		w.owed[news("event", a.ID(), a.Status)]++
+		w.expect(by, byEvent, message{a.ID(), string(a.Status)})
 	}
 	if !a.RerunAt.Equal(was.RerunAt) {
 		a.rerunsBegun++

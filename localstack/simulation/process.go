@@ -3,7 +3,6 @@ package simulation
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"net/http"
 	"slices"
@@ -52,7 +51,7 @@ func (p *process) crash() {
 func (w *world) invoke(name string, by *command, work func(context.Context, *engine.Engine) error, ended func(error)) {
 	w.tasks++
 	p := pick(&w.scheduler, w.processes...)
-	ctx := context.WithValue(p.life, taskKey{}, task{w.tasks, by})
+	ctx := context.WithValue(p.life, taskKey{}, task{number: w.tasks, command: by})
 	w.logf("#%d begins: %s", w.tasks, name)
 	go func() {
 		err := work(ctx, p.engine)
@@ -100,28 +99,35 @@ func (w *world) expectSuccess(err error) {
 }
 
 // Publish implements outbox.Events.
-func (p *process) Publish(ctx context.Context, event outbox.Event) error {
-	message := news("event", event.Detail["id"], event.Detail["status"])
-	if event.Type == "SLA Event" {
-		message = news("sla", event.Detail["id"], strings.Split(event.Detail["eventStatus"], "_")[0])
-	}
-	return p.tell(ctx, "events", message)
+func (p *process) Publish(ctx context.Context, events ...outbox.Event) error {
+	return p.call(ctx, "events", events[0].Detail.Subject(), func() error {
+		for _, event := range events {
+			switch detail := event.Detail.(type) {
+			case outbox.JobChange:
+				p.receive(byEvent, message{detail.ID, detail.Status})
+			case outbox.NodeChange:
+				p.receive(byEvent, message{detail.ID, detail.Status})
+			case outbox.ActionChange:
+				p.receive(byEvent, message{detail.ID, detail.Status})
+			case outbox.SLAVerdict:
+				if strings.HasPrefix(detail.Verdict, "END_") {
+					p.slaEnded[detail.ID] = true
+				}
+			}
+		}
+		return nil
+	})
 }
 
 // RoundTrip takes notifications, whose path is /ID/STATUS.
 func (p *process) RoundTrip(request *http.Request) (*http.Response, error) {
 	id, status, _ := strings.Cut(request.URL.Path[1:], "/")
-	if err := p.tell(request.Context(), "listener", news("notification", id, status)); err != nil {
+	err := p.call(request.Context(), "listener", request.URL.Path, func() error {
+		p.receive(byNotification, message{id, status})
+		return nil
+	})
+	if err != nil {
 		return nil, err
 	}
 	return &http.Response{StatusCode: http.StatusOK, Body: http.NoBody}, nil
 }
-
-func (p *process) tell(ctx context.Context, service, message string) error {
-	return p.call(ctx, service, message, func() error {
-		p.heard[message]++
-		return nil
-	})
-}
-
-func news(channel, id string, status any) string { return fmt.Sprint(channel, " ", id, " ", status) }

@@ -140,9 +140,7 @@ func (w *world) auditEnd() {
 		w.require(x.status() != workflow.ExecutionRunning, "execution %v outlives its job", x.id)
 	}
 	w.require(w.owing() == "", "%s is still due", w.owing())
-	for _, message := range slices.Sorted(maps.Keys(w.owed)) {
-		w.require(w.heard[message] >= w.owed[message], "%s came %d times for %d changes", message, w.heard[message], w.owed[message])
-	}
+	w.auditMessages()
 }
 
 func (w *world) auditActions(c *tracked) {

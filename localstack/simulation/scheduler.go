@@ -45,6 +45,8 @@ type task struct {
 	number int
 	// command is set if a user made the call.
 	command *command
+	// commitBegan is set in the task that is handed to a commit.
+	commitBegan time.Time
 }
 
 type taskKey struct{}

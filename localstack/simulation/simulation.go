@@ -83,8 +83,11 @@ func newWorld(seed uint64, trace io.Writer) *world {
 			partitions: map[string]map[string]store.Item{}, blobs: map[string][]byte{},
 			due: map[store.Key]store.Key{}, places: map[store.Key]store.Places{}, indexed: map[store.Key]store.Places{},
 		},
-		ledger: ledger{jobs: map[string]*tracked{}, owed: map[string]int{}, heard: map[string]int{}, fsSteps: map[string]int{}},
-		began:  time.Now(), report: Report{Faults: map[Fault]int{}},
+		ledger: ledger{
+			jobs: map[string]*tracked{}, fsSteps: map[string]int{},
+			expected: map[stream][]change{}, received: map[stream][]message{}, slaEnded: map[string]bool{},
+		},
+		began: time.Now(), report: Report{Faults: map[Fault]int{}},
 		chances: map[Fault]float64{}, throttled: map[string]time.Time{},
 		executions: map[statemachines.Execution]*execution{}, tokens: map[string]*execution{},
 		paths: map[string]string{root + "/apps": ""}, delivered: map[string]time.Time{}, decisions: map[string]string{},

@@ -101,15 +101,17 @@ func (t table) Get(ctx context.Context, keys ...store.Key) ([]store.Item, error)
 }
 
 func (t table) Commit(ctx context.Context, writes ...store.Write) error {
+	by := taskOf(ctx)
+	by.commitBegan = time.Now()
 	return t.call(ctx, "store", "commit "+writes[0].Key.String(), func() error {
 		if t.strikes(lateCommit) {
 			t.after(t.upTo(longestLateCommit), func() {
 				t.logf("#%d the late commit arrives", taskOf(ctx).number)
-				_ = t.commit(taskOf(ctx), writes) // No one is left to hear.
+				_ = t.commit(by, writes) // No one is left to hear.
 			})
 			return errTimeout
 		}
-		return t.commit(taskOf(ctx), writes)
+		return t.commit(by, writes)
 	})
 }
 
