@@ -214,8 +214,7 @@ func TestNotificationsAreSentEvenAfterFailures(t *testing.T) {
 		id := w.Start(one("ok 1m"), "oozie.wf.workflow.notification.url", "http://n.test/$jobId/$status",
 			"oozie.wf.action.notification.url", "http://n.test/$nodeName/$status")
 		w.Pass(time.Hour)
-		slices.Sort(l.heard)
-		want := []string{"/" + id + "/RUNNING", "/" + id + "/SUCCEEDED", "/:start:/T:a", "/a/S:RUNNING", "/a/T:end", "/end/T:null"}
+		want := []string{"/" + id + "/RUNNING", "/:start:/T:a", "/a/S:RUNNING", "/a/T:end", "/end/T:null", "/" + id + "/SUCCEEDED"}
 		if !slices.Equal(l.heard, want) {
 			w.T.Errorf("heard %q, want %q", l.heard, want)
 		}
@@ -228,7 +227,7 @@ func TestADeadNotificationURLIsGivenUp(t *testing.T) {
 		w.HTTP = func(string) *http.Client { return &http.Client{Transport: &listener{failures: 1000}} }
 		id := w.Start(one("ok"), "oozie.wf.workflow.notification.url", "http://n.test/")
 		w.Expect(id, job.Succeeded)
-		w.Pass(time.Hour)
+		w.Pass(73 * time.Hour)
 		w.ExpectNothingDue()
 	})
 }

@@ -20,7 +20,7 @@ type ledger struct {
 	jobs  map[string]*tracked
 	order []*tracked
 	// expected holds the messages that changes call for, and received those that have come.
-	expected map[stream][]change
+	expected map[stream][]expectation
 	received map[stream][]message
 	// slaEnded has the jobs whose SLA must be judged, and says whether its end was heard.
 	slaEnded map[string]bool

@@ -19,8 +19,8 @@ type stream struct{ channel, job string }
 // message says that a job, a node or an action has a status.
 type message struct{ subject, status string }
 
-// change is a message that a commit calls for.
-type change struct {
+// expectation is a message that a commit calls for.
+type expectation struct {
 	message
 	// began is when the commit was asked for, and applied when it took effect.
 	began, applied time.Time
@@ -28,7 +28,7 @@ type change struct {
 
 // precedes reports whether c, which was applied first, must also be heard first. Two
 // records of a workflow whose commits were under way at once may be heard either way round.
-func (c change) precedes(later change) bool {
+func (c expectation) precedes(later expectation) bool {
 	return c.subject == later.subject || c.applied.Equal(later.applied) || c.applied.Before(later.began)
 }
 
@@ -39,7 +39,7 @@ func streamOf(channel, subject string) stream {
 
 func (w *world) expect(by task, channel string, m message) {
 	s := streamOf(channel, m.subject)
-	w.expected[s] = append(w.expected[s], change{m, by.commitBegan, time.Now()})
+	w.expected[s] = append(w.expected[s], expectation{m, by.commitBegan, time.Now()})
 }
 
 func (w *world) receive(channel string, m message) {

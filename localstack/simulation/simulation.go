@@ -85,7 +85,7 @@ func newWorld(seed uint64, trace io.Writer) *world {
 		},
 		ledger: ledger{
 			jobs: map[string]*tracked{}, fsSteps: map[string]int{},
-			expected: map[stream][]change{}, received: map[stream][]message{}, slaEnded: map[string]bool{},
+			expected: map[stream][]expectation{}, received: map[stream][]message{}, slaEnded: map[string]bool{},
 		},
 		began: time.Now(), report: Report{Faults: map[Fault]int{}},
 		chances: map[Fault]float64{}, throttled: map[string]time.Time{},

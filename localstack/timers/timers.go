@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/howdah/howdah/engine/outbox"
 	"github.com/howdah/howdah/engine/store"
 )
 
@@ -15,6 +16,12 @@ const (
 	slots    = 128
 	slotTime = 250 * time.Millisecond
 )
+
+// pool is a set of slots, and the records that wait for one.
+type pool struct {
+	queue []store.Key
+	taken int
+}
 
 type state int
 
@@ -35,8 +42,9 @@ type Timers struct {
 	mu      sync.Mutex
 	pending map[alarm]*time.Timer
 	states  map[store.Key]state
-	queue   []store.Key
-	taken   int // slots
+	// senders is for the wake-ups that call other systems, so that no number of hung ones delays a job.
+	senders pool
+	others  pool
 	running sync.WaitGroup
 }
 
@@ -83,27 +91,32 @@ func (t *Timers) ring(key store.Key) {
 	case state == awake:
 		t.states[key] = wanted
 	case state == asleep && t.ctx.Err() == nil:
-		t.states[key], t.queue = queued, append(t.queue, key)
-		t.dispatch()
+		p := &t.others
+		if outbox.CallsOut(key) {
+			p = &t.senders
+		}
+		t.states[key] = queued
+		p.queue = append(p.queue, key)
+		t.dispatch(p)
 	}
 }
 
-// dispatch fills the free slots from the queue. The caller holds the lock.
-func (t *Timers) dispatch() {
-	for ; t.taken < slots && len(t.queue) > 0 && t.ctx.Err() == nil; t.queue = t.queue[1:] {
-		key := t.queue[0]
+// dispatch fills a pool's free slots from its queue. The caller holds the lock.
+func (t *Timers) dispatch(p *pool) {
+	for ; p.taken < slots && len(p.queue) > 0 && t.ctx.Err() == nil; p.queue = p.queue[1:] {
+		key := p.queue[0]
 		t.states[key] = awake
-		t.taken++
-		t.running.Go(func() { t.run(key) })
+		p.taken++
+		t.running.Go(func() { t.run(p, key) })
 	}
 }
 
-func (t *Timers) run(key store.Key) {
+func (t *Timers) run(p *pool, key store.Key) {
 	free := sync.OnceFunc(func() {
 		t.mu.Lock()
 		defer t.mu.Unlock()
-		t.taken--
-		t.dispatch()
+		p.taken--
+		t.dispatch(p)
 	})
 	slow := time.AfterFunc(slotTime, free)
 	t.wake(t.ctx, key)
