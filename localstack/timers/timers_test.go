@@ -40,3 +40,25 @@ func TestStuckWakeUpsHoldOthersUpOnlyForAMoment(t *testing.T) {
 		}
 	})
 }
+
+func TestHungReceiversDelayNoJob(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var jobWoken atomic.Bool
+		timers := New(func(ctx context.Context, key store.Key) {
+			if key.Type() == "workflow" {
+				jobWoken.Store(true)
+				return
+			}
+			<-ctx.Done()
+		})
+		defer timers.Close()
+		for i := range 3 * slots {
+			_ = timers.Wake(t.Context(), store.Key{Partition: strconv.Itoa(i), Sort: "outbox/url-0/queue"}, time.Now())
+		}
+		_ = timers.Wake(t.Context(), store.Key{Partition: "job", Sort: "workflow"}, time.Now())
+		synctest.Wait()
+		if !jobWoken.Load() {
+			t.Error("the job waits for a slot")
+		}
+	})
+}
