@@ -95,7 +95,7 @@ func New(s *settings.Settings, ports Ports) *Engine {
 	sender := outbox.New(outbox.Options{
 		Engine: forOutbox{e.Platform}, Settings: s, Records: e.Records, Events: ports.Events, Alone: ports.Alone, Now: e.Now, Log: e.Log,
 	})
-	e.SLAs = sla.New(e.Platform, e.observe)
+	e.SLAs = sla.New(e.Platform, e.observe, e.inBackfill)
 	e.Workflows = workflow.New(e.Platform, workflow.Options{
 		Executions:   ports.Executions,
 		TaskFunction: cmp.Or(ports.TaskFunction, statemachines.DefaultFunction),

@@ -42,6 +42,22 @@ func (e *Engine) observe(ctx context.Context, subject job.SubjectType, id string
 	return sla.State{Status: string(n.Status), Started: n.Started, Ended: n.Ended, Succeeded: n.Status == workflow.OK}, nil
 }
 
+// inBackfill implements sla.InBackfill.
+func (e *Engine) inBackfill(ctx context.Context, id string) (bool, error) {
+	for id != "" {
+		if owner, number, ok := coordinator.ParseActionID(id); ok {
+			return e.Coordinators.IsBackfill(ctx, owner, number)
+		}
+		owner, _, _ := strings.Cut(id, "@")
+		found, err := store.LoadAll[job.Any](ctx, e.Records, job.Workflow.Key(owner))
+		if len(found) == 0 {
+			return false, err
+		}
+		id = found[0].Parent
+	}
+	return false, nil
+}
+
 // FindSLAs returns the newest limit of the SLAs that a filter of /v2/sla selects, oldest first.
 func (e *Engine) FindSLAs(ctx context.Context, filter string, limit int) ([]sla.Entry, error) {
 	f, err := sla.ParseFilter(filter)

@@ -101,10 +101,12 @@ type Action struct {
 	Failures outbox.Failures `json:"setbacks,omitempty"`
 
 	// Watcher is the key of the record that tracks the action's SLA.
-	Watcher string        `json:"watcher,omitempty"`
-	Due     time.Time     `json:"due,omitzero"`
-	Outbox  outbox.Outbox `json:"debts,omitzero"`
-	Log     job.Log       `json:"log,omitempty"`
+	Watcher string    `json:"watcher,omitempty"`
+	Due     time.Time `json:"due,omitzero"`
+	// LateAt is set while the action stays due to look for its inputs; see store.PollingPlace.
+	LateAt time.Time     `json:"lateAt,omitzero"`
+	Outbox outbox.Outbox `json:"debts,omitzero"`
+	Log    job.Log       `json:"log,omitempty"`
 }
 
 // Output is an instance that an action writes.
@@ -143,7 +145,7 @@ func (a *Action) Outgoing() *outbox.Outbox { return &a.Outbox }
 
 // Places implements store.Record.
 func (a *Action) Places() store.Places {
-	return store.Places{store.Due: store.DuePlace(a.Key(), job.Earliest(a.Due, a.Outbox.Due()))}
+	return store.Places{store.Due: store.PollingPlace(a.Key(), job.Earliest(a.Due, a.Outbox.Due()), a.LateAt)}
 }
 
 // Finished reports whether the action has reached an end.

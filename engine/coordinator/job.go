@@ -93,7 +93,7 @@ type Job struct {
 
 // Places implements store.Record.
 func (j *Job) Places() store.Places {
-	return j.PlacesAt(j.Due, j.Frequency.Value()+" "+j.Frequency.Unit())
+	return j.PlacesAt(job.NotBefore(j.Due, j.Modified), j.Frequency.Value()+" "+j.Frequency.Unit())
 }
 
 // NextMaterialized is what Oozie shows as both nextMaterializedTime and lastAction.

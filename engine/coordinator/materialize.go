@@ -75,6 +75,7 @@ func (t *turn) watch(a *entry) error {
 	}
 	record, err := t.o.Watch(t.ctx, a.ID(), job.Subject{
 		Type: job.CoordinatorAction, ID: a.ID(), Parent: a.Job, User: t.job.User, AppName: t.job.Name, Conf: t.app.Conf, SLA: sla,
+		Backfill: a.isBackfill(t.now, t.app.Conf),
 	})
 	if err != nil {
 		return err

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/time/rate"
 
+	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/store"
 )
 
@@ -16,19 +17,23 @@ const (
 	// pollerTerm is how long a poller is hired for. An await is committed only
 	// while half of that is left, so no poller retires just as one arrives.
 	pollerTerm = 20 * time.Minute
+	// signOfLife is how long a record that polls may go unwritten before it counts as late.
+	signOfLife = 10 * time.Minute
 	// maxRound bounds a round, so that it ends before the next sweep.
 	maxRound = 45 * time.Second
 
 	parallelChecks = 64
 )
 
-// poller looks for all that is awaited on one filesystem. It is always due, and a
-// look that finds nothing costs no write. It retires when its term is over and no one waits.
+// poller looks for all that is awaited on one filesystem. It is always due, and most
+// looks that find nothing cost no write. It retires when its term is over and no one waits.
 type poller struct {
 	store.Meta
 	Partition string    `json:"partition"`
 	Hired     time.Time `json:"hired,omitzero"`
 	Until     time.Time `json:"until,omitzero"`
+	// LateAt is moved along by its rounds; see store.PollingPlace.
+	LateAt time.Time `json:"lateAt,omitzero"`
 	// Folders is set if a folder, and not only done flags, may be awaited.
 	Folders bool `json:"folders,omitempty"`
 	// Cursor is where the next round begins, if the last one used up its budget.
@@ -42,7 +47,15 @@ func pollerKey(partition string) store.Key {
 func (p *poller) Key() store.Key { return pollerKey(p.Partition) }
 
 func (p *poller) Places() store.Places {
-	return store.Places{store.Due: store.DuePlace(p.Key(), p.Hired)}
+	return store.Places{store.Due: store.PollingPlace(p.Key(), p.Hired, p.LateAt)}
+}
+
+// renewed moves on the time from which a record that polls is late, once that is near.
+func renewed(lateAt, now time.Time) time.Time {
+	if lateAt.Sub(now) > 2*job.SweepInterval {
+		return lateAt
+	}
+	return now.Add(signOfLife)
 }
 
 func (p *poller) covers(w *await, now time.Time) bool {
@@ -109,6 +122,7 @@ func (s *Service) hirePoller(ctx context.Context, w *await) error {
 		}
 		if now := s.now(); !p.covers(w, now) {
 			p.Hired, p.Until, p.Folders = now, now.Add(pollerTerm), p.Folders || w.folder
+			p.LateAt = renewed(p.LateAt, now)
 			if err := s.p.Records.Commit(ctx, store.Save(p)); err != nil {
 				return err
 			}
@@ -168,11 +182,14 @@ func (s *Service) round(ctx context.Context, key store.Key, b *budget) (waiters 
 	}
 	b.cursor, waiters = cursor, !whole || len(order) > 0
 
+	before := *p
+	p.LateAt = renewed(p.LateAt, now)
 	if !waiters && reached(p.Until, now) {
 		*p = poller{Meta: p.Meta, Partition: p.Partition}
-	} else if !s.quick() && cursor != p.Cursor {
+	} else if !s.quick() {
 		p.Cursor = cursor
-	} else {
+	}
+	if *p == before {
 		return waiters, nil
 	}
 	if err = s.p.Records.Commit(ctx, store.Save(p)); errors.Is(err, store.ErrConflict) {

@@ -214,7 +214,7 @@ func (s *Service) TakeOver(ctx context.Context, user string, f *Former) error {
 		if err := s.p.Records.Commit(ctx, append(draft.Changes(), store.Save(r))...); err != nil {
 			return err
 		}
-		s.p.Soon(ctx, j.Key(), j.Due)
+		s.p.Soon(ctx, j.Key(), job.Earliest(j.Due, j.Outbox.Due()))
 		return nil
 	})
 }

@@ -228,6 +228,11 @@ func (t *turn) commit() error {
 }
 
 func (t *turn) changes(a *entry) ([]store.Change, error) {
+	if a.Status == Waiting && reached(a.Due, t.now) {
+		a.LateAt = renewed(a.LateAt, t.now)
+	} else {
+		a.LateAt = time.Time{}
+	}
 	changes, err := t.awaitChanges(a)
 	if err != nil || bytes.Equal(snapshot(a.Action), a.was.json) && a.Outbox.Empty() && !a.removed {
 		return nil, err

@@ -22,8 +22,13 @@ func MeasureBacklog(ctx context.Context, p *job.Platform) (b Backlog, err error)
 		if err != nil {
 			return Backlog{}, err
 		}
-		if b.Records++; now.Sub(record.At) > b.Lag {
-			b.Lag, b.Oldest = now.Sub(record.At), record.Key.String()
+		lag := now.Sub(record.LateAt)
+		if lag <= 0 {
+			continue // It polls, and has shown a sign of life.
+		}
+		b.Records++
+		if lag > b.Lag {
+			b.Lag, b.Oldest = lag, record.Key.String()
 		}
 	}
 	return b, nil

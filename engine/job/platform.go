@@ -71,6 +71,15 @@ func Earliest(times ...time.Time) time.Time {
 	return first
 }
 
+// NotBefore is due, but no earlier than the record's last change. Work whose time was
+// long past when it arose, such as a backfill's, is only late from then on. Zero stays zero.
+func NotBefore(due, changed time.Time) time.Time {
+	if !due.IsZero() && due.Before(changed) {
+		return changed
+	}
+	return due
+}
+
 // ConsoleURL is where a person can look at a job or an action, or "" if the engine has no address.
 func (p *Platform) ConsoleURL(id string) string {
 	if p.Settings.URL == "" {

@@ -30,6 +30,8 @@ type Subject struct {
 	Conf props.Map
 	// SLA is the sla:info element, evaluated.
 	SLA *etree.Element
+	// Backfill is set for a coordinator's action that runs too long after its nominal time for alerts.
+	Backfill bool
 }
 
 // Watch returns the record that tracks the SLAs of one workflow and its actions,

@@ -231,6 +231,7 @@ func TestEventsCoverNodesAndOutlastAnyOutageAndARestart(t *testing.T) {
 func TestWhereCallsAreBilledTheEventsOfNodesShareThem(t *testing.T) {
 	bus := new(receiver)
 	et.Run(t, func(w *et.World) {
+		w.Pass(0)
 		w.Start(wt.App(wt.Chain("c", 14, et.Do("ok 1s"), "slow", "fail"), wt.Action("slow", et.Do("ok 1h"), "end", "fail")))
 		w.Pass(2 * time.Minute)
 		bus.mu.Lock()

@@ -97,11 +97,11 @@ func (s *Service) Adjust(ctx context.Context, id string, a Adjustment) error {
 func (s *Service) adjust(ctx context.Context, t *tracker, a Adjustment) (changed bool, err error) {
 	for i := range t.Entries {
 		e := &t.Entries[i]
-		muted := e.Muted
+		muted, askParent := e.Muted, e.AskParent
 		if err := a.apply(e); err != nil {
 			return false, err
 		}
-		changed = changed || e.Muted != muted || len(a.Terms) > 0 && e.Ended.IsZero()
+		changed = changed || e.Muted != muted || e.AskParent != askParent || len(a.Terms) > 0 && e.Ended.IsZero()
 	}
 	if changed {
 		_, err = s.judge(ctx, t)
@@ -114,7 +114,7 @@ func (a Adjustment) apply(e *Entry) error {
 		return err
 	}
 	if a.Mute != nil {
-		e.Muted = *a.Mute
+		e.Muted, e.AskParent = *a.Mute, false
 	}
 	if len(a.Terms) == 0 || !e.Ended.IsZero() {
 		return nil
@@ -164,16 +164,9 @@ func covers(scope string, e *Entry) (covered bool, err error) {
 	return covered, nil
 }
 
-// mutedByProperties applies the properties that turn alerts off from the start. As in
-// Oozie, a coordinator that is catching up says nothing of nominal times over 48 hours old.
-func mutedByProperties(e *Entry, conf props.Map, now time.Time) bool {
-	const disable = "oozie.sla.disable.alerts"
-	if covered, _ := covers(conf[disable], e); covered || strings.EqualFold(conf[disable], "ALL") {
-		return true
-	}
-	hours, err := strconv.ParseFloat(conf[disable+".older.than"], 64)
-	if err != nil {
-		hours = 48
-	}
-	return e.Type == job.CoordinatorAction && now.Sub(e.Nominal).Hours() > hours
+// mutedByProperties reports whether the job's properties turn alerts off from the start.
+func mutedByProperties(e *Entry, conf props.Map) bool {
+	scope := conf["oozie.sla.disable.alerts"]
+	covered, _ := covers(scope, e)
+	return covered || strings.EqualFold(scope, "ALL")
 }

@@ -77,6 +77,9 @@ type Entry struct {
 	Upstream string    `json:"upstream,omitempty"`
 	// Muted entries are judged, but send no mail and no event.
 	Muted bool `json:"muted,omitempty"`
+	// AskParent says that the first judgement must find out whether a backfill started the workflow.
+	// That cannot be read sooner: a coordinator's action is committed together with its workflow.
+	AskParent bool `json:"askParent,omitempty"`
 
 	State `json:"state"`
 	// Start, Duration and End are "" until they are judged.

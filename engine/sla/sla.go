@@ -21,14 +21,20 @@ const Record = "sla"
 // Observe reads how a subject stands. It gives store.ErrNotFound for one that has been removed.
 type Observe func(ctx context.Context, subject job.SubjectType, id string) (State, error)
 
+// InBackfill reports whether a workflow, or one above it, is a backfill's run.
+type InBackfill func(ctx context.Context, workflow string) (bool, error)
+
 // Service keeps the SLAs.
 type Service struct {
-	p       *job.Platform
-	observe Observe
+	p          *job.Platform
+	observe    Observe
+	inBackfill InBackfill
 }
 
 // New returns the SLA service.
-func New(p *job.Platform, observe Observe) *Service { return &Service{p: p, observe: observe} }
+func New(p *job.Platform, observe Observe, inBackfill InBackfill) *Service {
+	return &Service{p: p, observe: observe, inBackfill: inBackfill}
+}
 
 // tracker holds the SLAs of a workflow and its actions, or of one coordinator
 // action. It lies in its job's partition, and is purged with it.
@@ -69,7 +75,7 @@ func (t *tracker) Places() store.Places {
 func (t *tracker) due() time.Time {
 	due := t.Outbox.Due()
 	for i := range t.Entries {
-		due = job.Earliest(due, t.Entries[i].nextMiss())
+		due = job.Earliest(due, job.NotBefore(t.Entries[i].nextMiss(), t.Entries[i].Modified))
 	}
 	return due
 }
@@ -91,7 +97,8 @@ func (s *Service) Watch(ctx context.Context, owner string, subjects ...job.Subje
 		if err != nil {
 			return nil, err
 		}
-		entry.Muted = mutedByProperties(&entry, subject.Conf, s.p.Now())
+		entry.Muted = subject.Backfill || mutedByProperties(&entry, subject.Conf)
+		entry.AskParent = !entry.Muted && subject.Type != job.CoordinatorAction
 		for _, adjustment := range policy.Adjustments {
 			if err := adjustment.apply(&entry); err != nil {
 				return nil, err
@@ -134,7 +141,28 @@ func (s *Service) update(ctx context.Context, key store.Key, change func(*tracke
 	})
 }
 
+// muteBackfill turns off the alerts of a workflow that a backfill has started.
+func (s *Service) muteBackfill(ctx context.Context, t *tracker) (changed bool, err error) {
+	if !slices.ContainsFunc(t.Entries, func(e Entry) bool { return e.AskParent }) {
+		return false, nil
+	}
+	backfill, err := s.inBackfill(ctx, t.Owner)
+	if err != nil {
+		return false, err
+	}
+	for i := range t.Entries {
+		if e := &t.Entries[i]; e.AskParent {
+			e.Muted, e.AskParent = backfill, false
+		}
+	}
+	return true, nil
+}
+
 func (s *Service) judge(ctx context.Context, t *tracker) (changed bool, err error) {
+	changed, err = s.muteBackfill(ctx, t)
+	if err != nil {
+		return false, err
+	}
 	for i := range t.Entries {
 		entry := &t.Entries[i]
 		// The time is read first, so that a state read late cannot turn a met term into a miss.

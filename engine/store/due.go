@@ -1,11 +1,14 @@
 package store
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"hash/crc32"
 	"iter"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -22,6 +25,16 @@ func DuePlace(key Key, at time.Time) Key {
 	return Key{Partition: strconv.Itoa(int(shard)), Sort: dueSort(at)}
 }
 
+// PollingPlace is DuePlace for a record that polls. Every sweep wakes it, since it stays due, and a
+// look that finds nothing writes nothing. So it only counts as late from lateAt on, and moves that along.
+func PollingPlace(key Key, at, lateAt time.Time) Key {
+	place := DuePlace(key, at)
+	if !at.IsZero() && lateAt.After(at) {
+		place.Sort += " " + dueSort(lateAt)
+	}
+	return place
+}
+
 // dueSort rounds up, so that a wake-up for the time in the index is never early.
 func dueSort(at time.Time) string {
 	return fmt.Sprintf("%015d", max(at.Add(time.Millisecond-1).UnixMilli(), 0))
@@ -31,6 +44,16 @@ func dueSort(at time.Time) string {
 type DueRecord struct {
 	Key Key
 	At  time.Time
+	// LateAt is At, or later for a record that polls.
+	LateAt time.Time
+}
+
+// ParseDue reads an entry of the Due index.
+func ParseDue(entry Entry) (DueRecord, error) {
+	at, lateAt, _ := strings.Cut(entry.Sort, " ")
+	atMillis, atErr := strconv.ParseInt(at, 10, 64)
+	lateMillis, lateErr := strconv.ParseInt(cmp.Or(lateAt, at), 10, 64)
+	return DueRecord{entry.Item, time.UnixMilli(atMillis), time.UnixMilli(lateMillis)}, errors.Join(atErr, lateErr)
 }
 
 // DueBefore yields the records that are due before a time; the zero time yields all.
@@ -42,11 +65,11 @@ func (r *Records) DueBefore(ctx context.Context, limit time.Time) iter.Seq2[DueR
 				keys.To = dueSort(limit)
 			}
 			for entry, err := range r.Table.Lookup(ctx, Due, keys) {
-				var millis int64
+				var record DueRecord
 				if err == nil {
-					millis, err = strconv.ParseInt(entry.Sort, 10, 64)
+					record, err = ParseDue(entry)
 				}
-				if !yield(DueRecord{entry.Item, time.UnixMilli(millis)}, err) || err != nil {
+				if !yield(record, err) || err != nil {
 					return
 				}
 			}

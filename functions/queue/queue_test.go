@@ -55,3 +55,20 @@ func TestDeliverWakesEachRecordOnceOnTimeAndNamesOnlyTheFailures(t *testing.T) {
 		}
 	})
 }
+
+func TestAHungWakeUpDelaysNoOtherOfItsBatch(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		began := time.Now()
+		var batch []events.SQSMessage
+		for i := range 10 {
+			batch = append(batch, events.SQSMessage{MessageId: fmt.Sprint(i), Body: fmt.Sprintf(`{"format":1,"key":"%d/a"}`, i)})
+		}
+		new(Wakeups).Deliver(t.Context(), batch, func(_ context.Context, key store.Key) error {
+			if late := time.Since(began); late > 0 {
+				t.Errorf("%s waited %s", key, late)
+			}
+			time.Sleep(10 * time.Second)
+			return nil
+		}, slog.New(slog.DiscardHandler))
+	})
+}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/howdah/howdah/engine"
 	"github.com/howdah/howdah/engine/action"
+	"github.com/howdah/howdah/engine/doctor"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/outbox"
 	"github.com/howdah/howdah/engine/settings"
@@ -86,9 +87,26 @@ func (w *world) wake(key store.Key, wait time.Duration) {
 // tick is the minute rule.
 func (w *world) tick() {
 	w.after(job.SweepInterval, w.tick)
+	w.auditLag()
 	w.send(0, func() {
 		w.invoke("sweep", nil, func(ctx context.Context, e *engine.Engine) error { return e.Sweep(ctx) }, w.expectSuccess)
 	})
+}
+
+// auditLag objects to a record that counts as late though no fault has held it up.
+func (w *world) auditLag() {
+	if len(w.report.Faults) > 0 {
+		return
+	}
+	var late []string
+	for key, place := range w.due {
+		record, err := store.ParseDue(store.Entry{Sort: place.Sort, Item: key})
+		if err != nil || time.Since(record.LateAt) > doctor.MaxLag {
+			late = append(late, key.String())
+		}
+	}
+	slices.Sort(late)
+	w.require(len(late) == 0, "with no fault, these count as late: %v", late)
 }
 
 // expectSuccess objects to an error that no fault can explain.
