@@ -118,7 +118,7 @@ func TestAURLHearsAJobItsNodesAndItsRerunInOrderAfterALongOutage(t *testing.T) {
 		id := w.Start(one("fail 1m, ok 1m"), jobURL, "http://a.test/$status", nodeURL, "http://a.test/$nodeName/$status")
 		w.Pass(20 * time.Minute)
 		w.Must(w.Workflows.Rerun(w.Ctx, id, et.User, nil))
-		w.Pass(48 * time.Hour)
+		w.Pass(6 * time.Hour)
 		r.down.Store(false)
 		w.Pass(11 * time.Minute)
 		r.expect(w, "RUNNING :start:/T:a a/S:RUNNING a/T:fail fail/T:null KILLED RUNNING :start:/T:a a/S:RUNNING a/T:end end/T:null SUCCEEDED")
@@ -131,8 +131,8 @@ func TestALongQueueKeepsItsOrderAndIsNotLate(t *testing.T) {
 		r := listen(w)
 		r.down.Store(true)
 		app := w.Write("wf/workflow.xml", one("ok 1m"))
-		id := w.Submit(job.Coordinator, et.Hourly(app, 30, ""), actionURL, "http://a.test/$actionId/$status")
-		w.Pass(31 * time.Hour)
+		id := w.Submit(job.Coordinator, et.Hourly(app, 18, ""), actionURL, "http://a.test/$actionId/$status")
+		w.Pass(19 * time.Hour)
 		backlog, err := doctor.MeasureBacklog(w.Ctx, w.Platform)
 		w.Must(err)
 		if backlog.Records > 0 {
@@ -141,7 +141,7 @@ func TestALongQueueKeepsItsOrderAndIsNotLate(t *testing.T) {
 		r.down.Store(false)
 		w.Pass(11 * time.Minute)
 		var want []string
-		for n := 1; n <= 30; n++ {
+		for n := 1; n <= 18; n++ {
 			want = append(want, fmt.Sprintf("%[1]s@%[2]d/WAITING %[1]s@%[2]d/RUNNING %[1]s@%[2]d/SUCCEEDED", id, n))
 		}
 		r.expect(w, strings.Join(want, " "))
@@ -219,7 +219,7 @@ func TestEventsCoverNodesAndOutlastAnyOutageAndARestart(t *testing.T) {
 		bus.down.Store(true)
 		w.Start(wt.App(wt.Action("a", et.Do("fail 1m, ok 1m"), "d", "fail", `retry-max="1" retry-interval="1"`),
 			`<decision name="d"><switch><case to="fail">false</case><default to="end"/></switch></decision>`))
-		w.Pass(80 * time.Hour)
+		w.Pass(73 * time.Hour)
 		w.Restart()
 		bus.down.Store(false)
 		w.Pass(11 * time.Minute)

@@ -118,6 +118,7 @@ func (t *turn) report(result action.Result, err error) {
 			n.Launched = true
 			n.Log.Infof(now, "Running as %s", n.ExternalID)
 			t.notify("S:" + string(Running))
+			t.publish()
 		}
 		if again := now.Add(cmp.Or(result.Again, time.Minute)); !n.LookAt.After(now) || again.Before(n.LookAt) {
 			n.LookAt = again
@@ -238,18 +239,24 @@ func (t *turn) abandon() {
 	t.finish(Killed, "")
 }
 
-// setStatus changes the node's status. As in Oozie, that is an event for an action or a decision,
-// and not for the other control nodes. A decision is never seen RUNNING.
+// setStatus changes the node's status. RUNNING is only published once the attempt goes on outside
+// the engine: it then has its external id, and a short action costs one event and not two.
 func (t *turn) setStatus(status Status) {
-	n := t.node
-	changed := n.Status != status
-	n.Status = status
-	reported := t.def.Kind == hpdl.Action || t.def.Kind == hpdl.Decision && status != Running
-	if !changed || !reported {
+	changed := t.node.Status != status
+	t.node.Status = status
+	if changed && status != Running {
+		t.publish()
+	}
+}
+
+// publish adds an event with the node's status. As in Oozie, a decision is the only control node that has any.
+func (t *turn) publish() {
+	if t.def.Kind != hpdl.Action && t.def.Kind != hpdl.Decision {
 		return
 	}
+	n := t.node
 	n.Outbox.Publish(t.platform.Events, outbox.Event{Type: outbox.NodeChanged, Time: t.platform.Now(), Detail: outbox.NodeChange{
-		JobChange: outbox.JobChange{ID: n.ID(), AppName: t.job.Name, User: t.job.User, Parent: n.Job, Status: string(status)},
+		JobChange: outbox.JobChange{ID: n.ID(), AppName: t.job.Name, User: t.job.User, Parent: n.Job, Status: string(n.Status)},
 		Name:      n.Name, Type: n.Type, Run: n.Run, Attempt: len(n.Earlier) + 1,
 		ExternalID: n.ExternalID, Transition: n.Transition, ErrorCode: n.ErrorCode,
 	}})

@@ -193,9 +193,11 @@ func (w *world) enterNode(by task, n *workflow.Node) (check func()) {
 	}
 	if n.Status != was.Status {
 		w.changed("%s in run %d is %s %s", n.ID(), n.Run, n.Status, n.ErrorCode)
-		if isControl := strings.HasPrefix(n.Type, ":"); !isControl && n.Status != workflow.Prep {
-			w.expect(by, byEvent, message{n.ID(), string(n.Status)})
-		}
+	}
+	isControl := strings.HasPrefix(n.Type, ":")
+	changed := n.Status != was.Status && n.Status != workflow.Prep && n.Status != workflow.Running
+	if !isControl && (changed || n.Launched && !was.Launched) {
+		w.expect(by, byEvent, message{n.ID(), string(n.Status)})
 	}
 	return func() { w.auditNode(j, status, n, was) }
 }
