@@ -68,6 +68,9 @@ func tryExecute(ctx context.Context, files filesystem.Files, spec *Spec, out *ou
 	if status.ExitStatus() != 0 {
 		return failure(spec.Command, status, out), nil
 	}
+	if result, err := unseenFailure(spec.Command, out.stderr.tail); result != nil || err != nil {
+		return result, err
+	}
 	if spec.Command.Upload != nil {
 		if err := upload(ctx, files, root, spec); err != nil {
 			return nil, err

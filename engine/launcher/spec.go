@@ -127,6 +127,10 @@ type Command struct {
 	// StatusFile may be left by a JVM that fails, with all the bits of its exit code.
 	// For a multiple of 256, its process exits with 1.
 	StatusFile string `json:",omitempty"`
+	// StatusPattern is a regular expression for the line of stderr in which the command
+	// tells how each step ended. Its group is the code of a step that failed. It shows a
+	// failure whose exit code was cut to 0, where no StatusFile does.
+	StatusPattern string `json:",omitempty"`
 	// ErrorFile may be left by a command that fails, with the properties
 	// error.code, which overrides all that, and error.reason.
 	ErrorFile string

@@ -45,9 +45,8 @@ func TestEveryJavaGivesItsWholeExitCode(t *testing.T) {
 func TestRealHivesError10240FailsItsAction(t *testing.T) {
 	r := toolRig(t, tools.Hive)
 	r.addExits()
-	r.try(`<hive>`+configuration("hive.metastore.warehouse.dir", "APP/warehouse", "hive.exec.scratchdir", "APP/scratch")+`<query>
-		CREATE TABLE t (k STRING, v STRING) SKEWED BY (k) ON ('a') STORED AS DIRECTORIES STORED AS RCFILE;
-		TRUNCATE TABLE t COLUMNS (k);</query></hive>`).start().fails("10240", "Error 10240")
+	conf := configuration("hive.semantic.analyzer.hook", "Exits$Error10240", "hive.metastore.warehouse.dir", "APP/warehouse", "hive.exec.scratchdir", "APP/scratch")
+	r.try(`<hive>`+conf+`<query>SHOW TABLES;</query></hive>`).start().fails("10240", "Error 10240", "System.exit(10240)")
 }
 
 // Each tool is made to run a class of the user's, which ends its JVM.

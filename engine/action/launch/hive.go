@@ -24,5 +24,7 @@ func planHive(ctx context.Context, p *Plan) error {
 	p.Conf["hive.querylog.location"] = "${user.dir}/hivetmp/querylog"
 	p.Command.ToolConf = &launcher.ToolConf{Tool: "hive", Site: "hive-site.xml"}
 	p.Command.ChildPatterns = slices.Clone(hiveChildren)
+	// Hive exits with 10240 of its own accord, so that must show even where the runner is not installed.
+	p.Command.StatusPattern = `(?m)^(?:OK$|FAILED: \w+ \[Error (\d+)\])`
 	return p.hadoopTool("hive", "HIVE_HOME", args...)
 }

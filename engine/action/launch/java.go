@@ -75,7 +75,7 @@ func agentOption(dir string) string { return "-javaagent:" + dir + RunnerJar + "
 func (p *Plan) addAgent(ctx context.Context) error {
 	if _, _, missing := p.run.installed(RunnerJar); missing != nil {
 		if _, previewed := p.run.site.(nowhere); !previewed {
-			p.Logf("%s is not in %s, so an exit code of %s that is a multiple of 256 will count as success", RunnerJar, p.run.settings.LauncherDir, p.ID())
+			p.Logf("%s is not in %s, so only eight bits of the exit code of %s will be seen", RunnerJar, p.run.settings.LauncherDir, p.ID())
 		}
 		return nil //nolint:nilerr // The tool itself needs no runner.
 	}

@@ -197,6 +197,19 @@ func TestSparkOptionsAreAddedToTheClustersDefaults(t *testing.T) {
 		"--conf|spark.executor.extraJavaOptions=-Da=1 -Db -Dc -Dd|", "--conf|spark.driver.extraJavaOptions=-De|", "/a.jar|spark.driver.extraClassPath=mine|")
 }
 
+func TestHivesError10240FailsItsActionWithoutTheRunner(t *testing.T) {
+	t.Parallel()
+	r := localRig(t)
+	r.must(os.Mkdir(r.scratch+"/bin", 0o755))
+	r.must(os.WriteFile(r.scratch+"/bin/hive", []byte(`cat "$2" >&2`), 0o755))
+	hive := func(stderr string) *try {
+		return r.try("<hive>" + configuration("oozie.launcher.env", "HIVE_HOME=SCRATCH") + "<query>" + stderr + "</query></hive>")
+	}
+	const failed = "FAILED: SemanticException [Error 10240]: a list-bucketed column\n"
+	hive("OK\n"+failed).start().fails("10240", "list-bucketed")
+	hive(failed + "OK").succeed() // as with hive.cli.errors.ignore
+}
+
 func TestSparkOptionsSplitAsInOozie(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                                  "",
