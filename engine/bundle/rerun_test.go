@@ -167,7 +167,7 @@ func TestAConsumerWaitsOnWhenItsProducerFails(t *testing.T) {
 		p.after(time.Hour, "SUCCEEDED | SUCCEEDED")
 		w.Must(p.rerun(bundle.Rerun{Dates: hour0, NoCleanup: true}))
 		p.after(5*time.Hour, "KILLED | WAITING")
-		p.expectWhy(p.id, "c0@1", "fail")
+		p.expectWhy(p.id, "for the rerun of "+p.members[0]+"@1", "Action c0@1", "fail")
 		p.expectWhy(p.members[1]+"@1", "no timeout", "that rerun ended KILLED", "ignore it")
 		// The same command again reruns the producer, and leaves the consumer that waits alone.
 		w.Must(p.rerun(bundle.Rerun{Dates: hour0}))
@@ -320,7 +320,7 @@ func (f failingTable) Commit(ctx context.Context, writes ...store.Write) error {
 	return f.Table.Commit(ctx, writes...)
 }
 
-// withCrash runs a test in which crashAfter lets a command make so many commits, and then restarts the engine.
+// withCrash runs a test in which crashAfter lets a command make so many commits, and refuses the rest.
 func withCrash(t *testing.T, test func(w *et.World, crashAfter func(commits int64, command func() error))) {
 	const plenty = 1 << 40
 	var left atomic.Int64
@@ -331,7 +331,6 @@ func withCrash(t *testing.T, test func(w *et.World, crashAfter func(commits int6
 			w.Must(command())
 			w.Pass(0)
 			left.Store(plenty)
-			w.Restart()
 		})
 	}, func(ports *engine.Ports) { ports.Table = failingTable{ports.Table, &left} })
 }
@@ -343,11 +342,13 @@ func TestAnAcknowledgedRerunOrChangeReachesEveryCoordinatorOnceAcrossACrash(t *t
 				p := newPipeline(w, down("ok", 1), up("ok", 1))
 				p.after(10*time.Minute, "SUCCEEDED | SUCCEEDED")
 				crashAfter(commits+1, func() error { return p.rerun(bundle.Rerun{Dates: hour0}) })
+				w.Restart()
 				p.after(15*time.Minute, "SUCCEEDED | SUCCEEDED")
 				if ups, downs := w.Scripts.Starts("up"), w.Scripts.Starts("down"); ups != 2 || downs != 2 {
 					w.T.Errorf("the producer ran %d times and the consumer %d, want 2 each", ups, downs)
 				}
 				crashAfter(commits+1, func() error { return w.Bundles.Change(w.Ctx, p.id, et.User, "endtime=2000-01-01T02:00Z") })
+				w.Restart()
 				p.after(time.Hour, "SUCCEEDED SUCCEEDED | SUCCEEDED SUCCEEDED")
 			})
 		})
@@ -358,8 +359,10 @@ func TestAKillStopsARerunThatIsStoredAndNotYetPassedOn(t *testing.T) {
 	withCrash(t, func(w *et.World, crashAfter func(int64, func() error)) {
 		p := newPipeline(w, up("ok, ok 1h", 1), down("ok", 1))
 		p.after(10*time.Minute, "SUCCEEDED | SUCCEEDED")
+		// The store takes the rerun and the kill, and nothing of what follows from either.
 		crashAfter(1, func() error { return p.rerun(bundle.Rerun{Dates: hour0}) })
-		w.Must(w.Bundles.Kill(w.Ctx, p.id, et.User))
+		crashAfter(1, func() error { return w.Bundles.Kill(w.Ctx, p.id, et.User) })
+		w.Restart()
 		p.after(2*time.Hour, "KILLED | KILLED")
 		p.expectPath("down/00", true)
 		w.Expect(p.id, job.Killed)

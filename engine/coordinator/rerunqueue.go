@@ -29,6 +29,7 @@ func (t *turn) acceptReruns() error {
 	}
 	for _, r := range t.job.accept(p.open.reruns...) {
 		t.job.Log.Audit(t.now, r.User, r.Operation)
+		t.job.settle(t.p, t.now) // A kill in the same turn must find the job live.
 	}
 	return nil
 }

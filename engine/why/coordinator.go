@@ -155,9 +155,8 @@ func (x *inquiry) waitsForRerun(f finding, producer *coordinator.Action, count i
 	if slices.Contains(failures, producer.Status) {
 		state += fmt.Sprintf("; that rerun ended %s, so rerun it again, or ignore it to go on without it", producer.Status)
 	}
-	f = f.is("%s", state)
 	if producer.Status == coordinator.Succeeded {
-		return f, nil // The rerun has yet to reach it.
+		return f.is("%s", state), nil // The rerun has yet to reach it.
 	}
 	// Of a chain of runs that each wait for the one before, only the first says anything new.
 	j, producer, err := x.Coordinators.FirstProducer(x.ctx, producer)
@@ -169,9 +168,12 @@ func (x *inquiry) waitsForRerun(f finding, producer *coordinator.Action, count i
 		return f, err
 	}
 	cause, err := x.coordinatorAction(j, infos[0])
-	cause.step = fmt.Sprintf("%s@%d", j.Name, producer.Number)
-	cause.subject = fmt.Sprintf("action %s for %s", cause.step, x.date(producer.Nominal))
-	return f.because(cause), err
+	if err != nil {
+		return f, err
+	}
+	cause.subject = fmt.Sprintf("action %s@%d for %s", j.Name, producer.Number, x.date(producer.Nominal))
+	// As a cause it would hide the wait, since only the deepest cause of a job is told.
+	return f.is("%s. %s", state, cause), nil
 }
 
 func (x *inquiry) failures(a *coordinator.ActionInfo) string {

@@ -63,6 +63,7 @@ func (s *Service) rerun(ctx context.Context, j *Job, request Submission) error {
 	if !strings.Contains(old.File, "/") { // The definition came with the submission.
 		submission.Definition = []byte(old.Definition)
 	}
+	before := *j
 	j.Run++
 	draft, err := s.draft(ctx, j, submission, func(p *plan) {
 		p.keep(skipped)
@@ -73,11 +74,23 @@ func (s *Service) rerun(ctx context.Context, j *Job, request Submission) error {
 	if err != nil {
 		return err
 	}
+	nothingFailed := before.Status == job.Succeeded && conf.Bool(propFailNodes, false) && len(skipped) == len(nodes)
+	// A parent that asks for a rerun waits to hear of a new run, so only a user's is passed over.
+	if nothingFailed && draft.plan.Definition == old.Definition && request.while == nil {
+		return s.leaveAlone(ctx, &before, request.User)
+	}
 	j.Log.Audit(s.p.Now(), request.User, "rerun")
 	j.Generation, j.Failures, j.StartAt = 0, 0, time.Time{}
 	j.become(job.Running, s.p, draft.plan.Conf)
 	j.VisitAt = s.p.Now() // The execution starts only once the visit finds the old run quiet.
 	return s.begin(ctx, draft, request.while)
+}
+
+// leaveAlone answers a rerun that would run nothing, and would only overwrite the job's times and its SLA.
+func (s *Service) leaveAlone(ctx context.Context, j *Job, user string) error {
+	j.Log.Audit(s.p.Now(), user, "rerun")
+	j.Log.Infof(s.p.Now(), "Not rerun, since no node has failed. To run all of it again, set %s=false", propFailNodes)
+	return s.p.Records.Commit(ctx, store.Save(j))
 }
 
 // overlay lays a rerun's properties over the job's.

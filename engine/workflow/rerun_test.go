@@ -145,3 +145,25 @@ func TestAKeptErrorIsNotTheLastError(t *testing.T) {
 		}
 	})
 }
+
+func TestFailnodesLeavesAJobAloneIfNothingFailed(t *testing.T) {
+	et.Run(t, func(w *et.World) {
+		clean := w.Start(wt.App(wt.Action("a", et.Do("ok"), "end", "fail")))
+		before, err := w.Workflows.Job(w.Ctx, clean)
+		w.Must(err)
+		w.Pass(time.Hour)
+		w.Must(w.Workflows.Rerun(w.Ctx, clean, et.User, failNodes))
+		w.Pass(0)
+		after, err := w.Workflows.Job(w.Ctx, clean)
+		w.Must(err)
+		if after.Run != 0 || !after.Started.Equal(before.Started) || !after.Ended.Equal(before.Ended) {
+			w.T.Errorf("the job is in run %d, from %s to %s", after.Run, after.Started, after.Ended)
+		}
+
+		// A job can succeed though a node has failed.
+		handled := w.Start(wt.App(wt.Action("b", et.Do("fail, ok"), "end", "end")))
+		w.Must(w.Workflows.Rerun(w.Ctx, handled, et.User, failNodes))
+		w.Pass(0)
+		w.Expect(handled, job.Succeeded, "b", "OK")
+	})
+}
