@@ -92,9 +92,6 @@ func New(s *settings.Settings, ports Ports) *Engine {
 	if ports.Executors != nil {
 		ports.Executors(types)
 	}
-	sender := outbox.New(outbox.Options{
-		Engine: forOutbox{e.Platform}, Settings: s, Records: e.Records, Events: ports.Events, Alone: ports.Alone, Now: e.Now, Log: e.Log,
-	})
 	e.SLAs = sla.New(e.Platform, e.observe, e.inBackfill)
 	e.Workflows = workflow.New(e.Platform, workflow.Options{
 		Executions:   ports.Executions,
@@ -111,6 +108,9 @@ func New(s *settings.Settings, ports Ports) *Engine {
 	e.Bundles = bundle.New(e.Platform, e.Coordinators)
 	e.Families = family.New(e.Platform, e.Workflows, e.Coordinators, e.Bundles)
 	e.Log = e.Families.Logger(e.Log)
+	sender := outbox.New(outbox.Options{
+		Engine: forOutbox{e.Platform, e.Families}, Settings: s, Records: e.Records, Events: ports.Events, Alone: ports.Alone, Now: e.Now, Log: e.Log,
+	})
 	e.purge = purge.New(e.Platform)
 	e.wakers = map[string]func(context.Context, store.Key) error{
 		string(job.Workflow):     e.Workflows.Wake,

@@ -7,13 +7,22 @@ import (
 
 	"github.com/howdah/howdah/engine/bundle"
 	"github.com/howdah/howdah/engine/coordinator"
+	"github.com/howdah/howdah/engine/family"
 	"github.com/howdah/howdah/engine/job"
+	"github.com/howdah/howdah/engine/outbox"
 	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/engine/workflow"
 )
 
 // forOutbox implements outbox.Engine.
-type forOutbox struct{ *job.Platform }
+type forOutbox struct {
+	*job.Platform
+	families *family.Service
+}
+
+func (f forOutbox) Mask(ctx context.Context, id string, messages []outbox.Message) ([]outbox.Message, error) {
+	return family.MaskAbout(ctx, f.families, id, messages)
+}
 
 func (f forOutbox) InSafeMode(ctx context.Context) bool { return f.Platform.InSafeMode(ctx) }
 

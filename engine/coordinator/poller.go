@@ -3,6 +3,7 @@ package coordinator
 import (
 	"context"
 	"errors"
+	"fmt"
 	"sync"
 	"time"
 
@@ -236,7 +237,11 @@ func (s *Service) look(ctx context.Context, targets map[target][]*await, order [
 					s.p.Soon(ctx, ActionKey(w.Job, w.Number), s.now())
 				}
 			}
-			return err
+			if err != nil {
+				// By the job's id the log also knows the passwords that the path may hold.
+				return fmt.Errorf("for %s: %w", targets[at][0].Job, err)
+			}
+			return nil
 		})
 	}
 	err := group.Wait()

@@ -15,8 +15,10 @@ import (
 // map values hold. A struct whose ID names a job is masked with the secrets of that job's family, and
 // the rest with the subject's. It leaves alone the keys of maps, the fields that
 // plainFields names, and those tagged `secret:"-"`. After an error nothing may be shown.
-func Mask[T any](v *View, value T) (T, error) {
-	v.mask(v.subject, reflect.ValueOf(&value).Elem())
+func Mask[T any](v *View, value T) (T, error) { return maskFor(v, v.subject, value) }
+
+func maskFor[T any](v *View, id string, value T) (T, error) {
+	v.mask(id, reflect.ValueOf(&value).Elem())
 	if v.err != nil {
 		var nothing T
 		return nothing, fmt.Errorf("find the passwords to mask: %s", v.err.Error())
@@ -44,14 +46,16 @@ type maskedError struct {
 func (e maskedError) Error() string { return e.message }
 func (e maskedError) Unwrap() error { return e.cause }
 
-// MaskAbout is Mask for one value about one job, such as a message that the job sends.
+// MaskAbout is Mask for what comes of a job's properties, such as its name or a message that
+// it sends. It reads none of the job's nodes, which would cost a query for each event.
 func MaskAbout[T any](ctx context.Context, s *Service, id string, value T) (T, error) {
 	_, v := s.View(ctx)
-	v.About(id)
-	if _, err := v.member(v.subject); err != nil {
-		return *new(T), err
+	id = jobOf(id)
+	if id != "" {
+		// The job's own record may show that its name needs no masking.
+		_, v.err = v.member(id)
 	}
-	return Mask(v, value)
+	return maskFor(v, id, value)
 }
 
 // plainFields hold the engine's own words or users' names, which programs

@@ -39,7 +39,7 @@ func IsRefusal(err error) bool {
 
 // Message is one mail. An address is user@host or Name <user@host>.
 type Message struct {
-	To, Cc, Bcc   []string
+	To, Cc, Bcc   []string `secret:"-"`
 	Subject, Body string
 	// ContentType is the body's media type, text/plain if empty. The text is sent as UTF-8.
 	ContentType string

@@ -57,7 +57,7 @@ func (c JobChange) Subject() string { return c.ID }
 // NodeChange is the new status of a workflow's action or decision. Its parent is the workflow.
 type NodeChange struct {
 	JobChange
-	Name string `json:"name"`
+	Name string `json:"name" secret:"-"`
 	Type string `json:"type"`
 	// Run counts the workflow's reruns, and Attempt counts from 1 within a run.
 	Run        int    `json:"run"`
@@ -78,14 +78,14 @@ type ActionChange struct {
 // SLAVerdict is one term of an SLA, met or missed. Its times are written as users see them.
 type SLAVerdict struct {
 	Verdict          string `json:"eventStatus,omitempty"`
-	Summary          string `json:"slaStatus,omitempty"`
+	Summary          string `json:"slaStatus,omitempty" secret:"-"`
 	JobStatus        string `json:"jobStatus,omitempty"`
 	Message          string `json:"notificationMessage,omitempty"`
 	AppName          string `json:"appName,omitempty"`
 	AppType          string `json:"appType,omitempty"`
 	User             string `json:"user,omitempty"`
 	ID               string `json:"id,omitempty"`
-	URL              string `json:"url,omitempty"`
+	URL              string `json:"url,omitempty" secret:"-"`
 	Parent           string `json:"parentId,omitempty"`
 	Upstream         string `json:"upstreamApps,omitempty"`
 	NominalTime      string `json:"nominalTime,omitempty"`

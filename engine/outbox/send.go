@@ -28,11 +28,15 @@ func (s *Service) deliver(ctx context.Context, job string, messages []Message) e
 	if err := ctx.Err(); err != nil {
 		return err // The lease is over, and another process may have sent later messages.
 	}
-	switch first := messages[0]; {
-	case first.URL != "":
-		return s.get(ctx, job, first.URL)
-	case first.Mail != nil:
-		return s.mail(ctx, *first.Mail)
+	if messages[0].URL != "" {
+		return s.get(ctx, job, messages[0].URL)
+	}
+	messages, err := s.o.Engine.Mask(ctx, job, messages)
+	switch {
+	case err != nil:
+		return err
+	case messages[0].Mail != nil:
+		return s.mail(ctx, *messages[0].Mail)
 	case s.o.Events == nil:
 		return nil // They were queued while something listened.
 	}

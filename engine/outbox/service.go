@@ -22,6 +22,8 @@ type Engine interface {
 	NotifyWatcher(ctx context.Context, key store.Key) error
 	// ClientOf returns a client that reaches only what a job's owner may reach.
 	ClientOf(ctx context.Context, job string) (*http.Client, error)
+	// Mask returns a job's events or mail without the passwords of its family.
+	Mask(ctx context.Context, job string, messages []Message) ([]Message, error)
 	// Warn adds a line to a job's log.
 	Warn(ctx context.Context, job, text string) error
 }

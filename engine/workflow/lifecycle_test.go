@@ -261,7 +261,9 @@ func TestPasswordsStayOutOfInfoAndLogs(t *testing.T) {
 		for _, line := range lines {
 			shown += line.Text
 		}
-		shown, err = family.MaskAbout(w.Ctx, w.Families, id, shown)
+		_, view := w.Families.View(w.Ctx)
+		view.About(id)
+		shown, err = family.Mask(view, shown)
 		w.Must(err)
 		for _, password := range []string{"from-a-property", "literal-one", "in-a-url"} {
 			if strings.Contains(shown, password) {
