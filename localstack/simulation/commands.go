@@ -83,6 +83,9 @@ func (w *world) commandTo(j *tracked) {
 	if j.Kind() == job.Coordinator {
 		verbs = append(verbs, rerun, rerun, killAction, killAction, ignore, change)
 	}
+	if j.Kind() == job.Bundle {
+		verbs = append(verbs, rerun, rerun, change)
+	}
 	if j.Kind() == job.Workflow && w.oneIn(20) {
 		w.abort(j)
 		return
@@ -100,7 +103,9 @@ func (w *world) abort(j *tracked) {
 	}
 }
 
-func (w *world) give(verb string, j *tracked) {
+func (w *world) give(verb string, j *tracked) { w.giveAs(verb, j, w.request(verb, j)) }
+
+func (w *world) giveAs(verb string, j *tracked, request func(context.Context, *engine.Engine) error) {
 	c := &command{verb: verb, target: j, alone: true}
 	for _, other := range w.commands {
 		if other.target.root() == j.root() && (other.ended.IsZero() || other.ended.After(time.Now())) {
@@ -109,7 +114,7 @@ func (w *world) give(verb string, j *tracked) {
 	}
 	c.see(j.Header)
 	w.commands = append(w.commands, c)
-	w.invoke(verb+" "+j.ID, c, w.request(verb, j), func(err error) {
+	w.invoke(verb+" "+j.ID, c, request, func(err error) {
 		if c.ended, c.acknowledged = time.Now(), err == nil; err != nil && diag.Code(err) == "" {
 			c.ended = c.ended.Add(longestLateCommit)
 		}
@@ -133,6 +138,10 @@ func (w *world) request(verb string, j *tracked) func(context.Context, *engine.E
 			scope.Numbers = strconv.Itoa(number)
 		}
 	}
+	if verb == rerun && w.oneIn(2) {
+		scope.Numbers = "1-" + scope.Numbers
+	}
+	members := pick(&w.scheduler, "one", "two", "one,two", "one,two")
 	failedOnly, refresh := w.oneIn(2), w.oneIn(2)
 	alteration := pick(&w.scheduler, "concurrency=1", "concurrency=2", "pausetime=", "pausetime="+date(w.began.Add(time.Duration(w.random.IntN(5)-2)*frequency)))
 	if !w.stormy {
@@ -150,8 +159,10 @@ func (w *world) request(verb string, j *tracked) func(context.Context, *engine.E
 		switch {
 		case kind == job.Workflow:
 			err = e.Workflows.Rerun(ctx, id, user, props.Map{"oozie.wf.rerun.failnodes": fmt.Sprint(failedOnly)})
+		case kind == job.Bundle && verb == change:
+			err = e.Bundles.Change(ctx, id, user, "pausetime=")
 		case kind == job.Bundle:
-			err = e.Bundles.Rerun(ctx, id, user, bundle.Rerun{Coordinators: "one", Refresh: refresh})
+			err = e.Bundles.Rerun(ctx, id, user, bundle.Rerun{Coordinators: members, Refresh: refresh})
 		case verb == rerun:
 			_, err = e.Coordinators.Rerun(ctx, id, user, coordinator.Rerun{Scope: scope, Failed: failedOnly, Refresh: refresh})
 		case verb == killAction:

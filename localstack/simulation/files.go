@@ -22,10 +22,11 @@ func (files) Qualify(uri string) (string, error) { return uri, nil }
 func (files) CheckRemove(string) error           { return nil }
 func (files) Property(_, _ string) string        { return "" }
 
+// read finds every output there, even one that was deleted, so only the order of reruns holds a consumer back.
 func (f files) read(ctx context.Context, verb, uri string) (content string, err error) {
 	err = f.call(ctx, "hdfs", verb+" "+uri, func() error {
 		var exists bool
-		if content, exists = f.paths[uri]; !exists && !f.leftOver(uri) {
+		if content, exists = f.paths[uri]; !exists && !f.leftOver(uri) && !strings.HasPrefix(uri, outputDir) {
 			return fs.ErrNotExist
 		}
 		return nil
@@ -67,6 +68,8 @@ func (f files) Delete(ctx context.Context, uri string) error {
 		return nil
 	})
 }
+
+func (f files) Trash(ctx context.Context, uri string, _ bool) error { return f.Delete(ctx, uri) }
 
 func (f files) Mkdir(ctx context.Context, uri string, _ fs.FileMode) error {
 	return f.change(ctx, "mkdir", uri, func() error { return f.put(uri, "") })

@@ -38,6 +38,8 @@ type tracked struct {
 
 	execution statemachines.Execution
 	nodes     map[nodeID]*workflow.Node
+	// caller is the run of its parent on whose behalf the latest run goes on. A rerun by hand has none.
+	caller *call
 	// runBegan is when the latest run was committed.
 	runBegan time.Time
 	// byHand says that a user has suspended or rerun this job itself, and stalled that it has
@@ -46,6 +48,13 @@ type tracked struct {
 
 	schedule *coordinator.Job
 	actions  map[int]*trackedAction
+}
+
+// call is a run of a workflow that has called a sub-workflow, and the call that it stems from.
+type call struct {
+	job    *tracked
+	run    int
+	caller *call
 }
 
 type nodeID struct {
@@ -58,6 +67,9 @@ type trackedAction struct {
 	// runs counts the workflows that were started or rerun for it, and reruns those that users asked for.
 	runs, reruns int
 	rerunsBegun  int
+	// rewritingFor is the number of its latest rerun, until that has succeeded or is ignored.
+	rewritingFor int
+	wasReady     bool
 }
 
 func (j *tracked) root() *tracked {
@@ -172,6 +184,10 @@ func (w *world) enterWorkflow(by task, record *workflow.Job, withNode bool) (che
 	j.stalled = j.stalled || (withNode || withChild) && j.Status == job.Suspended
 	if fresh {
 		j.runBegan = time.Now()
+		j.caller = nil
+		if j.parent != nil && j.parent.Kind() == job.Workflow && (by.command == nil || by.command.target != j) {
+			j.caller = &call{job: j.parent, run: j.parent.execution.Run, caller: j.parent.caller}
+		}
 	}
 	if j.Finished() && strings.Contains(w.paths[j.AppPath], "<sla:info") && !w.slaEnded[j.ID] {
 		w.slaEnded[j.ID] = false
@@ -216,6 +232,12 @@ func (w *world) enterAction(by task, record *coordinator.Action) (check func()) 
 	}
 	if !a.RerunAt.Equal(was.RerunAt) {
 		a.rerunsBegun++
+	}
+	if a.Rerun >= a.rewritingFor && (a.Status == coordinator.Succeeded || a.Status == coordinator.Ignored) {
+		a.rewritingFor = 0
+	}
+	if a.WaitsFor != was.WaitsFor && a.WaitsFor.Job != "" {
+		w.report.WaitsForReruns++
 	}
 	return func() { w.auditAction(by, j, a, was) }
 }

@@ -1,7 +1,6 @@
 package simulation
 
 import (
-	"path"
 	"slices"
 	"strings"
 	"time"
@@ -69,6 +68,9 @@ func (w *world) auditRun(j *tracked, first bool) {
 		return
 	}
 	a.runs++
+	if first {
+		w.auditStart(a)
+	}
 	w.require(a.runs <= 1+a.reruns, "%s has had %d runs, after %d reruns", a.ID(), a.runs, a.reruns)
 	w.require(!a.Finished(), "%s began for %s, which is %s", j.ID, a.ID(), a.Status)
 	if first {
@@ -79,7 +81,16 @@ func (w *world) auditRun(j *tracked, first bool) {
 	}
 }
 
+// auditAncestors is for something that begins in a workflow. It must not wait for a kill to come down level by level.
+func (w *world) auditAncestors(j *tracked, what string) {
+	for c := j.caller; c != nil; c = c.caller {
+		live := !c.job.Finished() && c.job.execution.Run == c.run
+		w.require(live, "%s began, though run %d of %s above it has ended", what, c.run, c.job.ID)
+	}
+}
+
 func (w *world) auditChild(j *tracked) {
+	w.auditAncestors(j, j.ID)
 	for _, n := range j.parent.nodes {
 		if n.ExternalID == j.ID && n.Run == j.parent.execution.Run && !n.Done() && !j.parent.Finished() {
 			return
@@ -112,9 +123,11 @@ func (w *world) auditAction(by task, c *tracked, a *trackedAction, was *coordina
 		byCommand := !a.RerunAt.Equal(was.RerunAt) || by.command != nil && by.command.verb == ignore
 		w.require(byCommand || a.Workflow != "" && w.jobs[a.Workflow].byHand, "%s was %s, and is %s with no rerun", a.ID(), was.Status, a.Status)
 	}
+	// One that was ready, and waits again for a rerun, was made within the throttle.
+	a.wasReady = a.wasReady || a.Status == coordinator.Ready
 	waiting := 0
 	for _, other := range c.actions {
-		if other.Status == coordinator.Waiting && other.RerunAt.IsZero() {
+		if other.Status == coordinator.Waiting && other.RerunAt.IsZero() && !other.wasReady {
 			waiting++
 		}
 	}
@@ -124,6 +137,7 @@ func (w *world) auditAction(by task, c *tracked, a *trackedAction, was *coordina
 	came, exists := w.delivered[uri]
 	switch a.Status {
 	case coordinator.Submitted:
+		w.auditStart(a)
 		w.auditConcurrency(c)
 	case coordinator.Ready, coordinator.Running:
 		w.require(exists || !slices.Contains(w.inputs, uri), "%s is %s without its input", a.ID(), a.Status)
@@ -135,7 +149,7 @@ func (w *world) auditAction(by task, c *tracked, a *trackedAction, was *coordina
 }
 
 func inputOf(a *coordinator.Action) string {
-	return input(path.Base(path.Dir(a.Outputs[0].URI)), a.Nominal)
+	return input(outputFolder(a), a.Nominal)
 }
 
 // auditNode is given the status that the job had before the commit.
@@ -145,6 +159,9 @@ func (w *world) auditNode(j *tracked, status job.Status, n, was *workflow.Node) 
 	}
 	if !n.Began.IsZero() && !n.Began.Equal(was.Began) {
 		w.require(status == job.Running && n.Run == j.execution.Run, "%s began while its job is %s", n.ID(), status)
+		if n.Body != nil && n.Type != workflow.TypeDecision {
+			w.auditAncestors(j, n.ID())
+		}
 		w.require(len(n.Earlier) <= n.Retry.Max, "%s has had %d retries", n.ID(), len(n.Earlier))
 	}
 	app := w.application(n.ExternalID)
@@ -206,15 +223,20 @@ func (w *world) auditChange(verb, uri string) {
 	// It is a rerun's clean-up. An application that was submitted twice shares its outputs with its twin.
 	twins := 0
 	var busy *tracked
+	var owner *trackedAction
 	for _, j := range w.order {
 		for _, a := range j.actions {
 			if a.Outputs[0].URI == uri {
 				twins++
+				owner = a
 			}
 		}
 		if a := j.action(); a != nil && a.Outputs[0].URI == uri && !j.adrift() && (!j.Finished() || w.runsAnything(j)) {
 			busy = j
 		}
+	}
+	if twins == 1 {
+		w.auditCleanUp(owner)
 	}
 	if busy != nil && twins == 1 {
 		w.broken("%s is deleted while %s may write it", uri, busy.ID)

@@ -62,6 +62,9 @@ func (w *world) excuse(j *tracked) (words []string) {
 		if _, exists := w.paths[inputOf(a.Action)]; a.Status == coordinator.Waiting && a.Timeout < 0 && !exists {
 			words = append(words, strings.TrimSuffix(inputOf(a.Action), "/_SUCCESS"))
 		}
+		if a.Status == coordinator.Waiting && len(w.producers(a)) > 0 {
+			words = append(words, "for the rerun of")
+		}
 		if a.Clearing && len(a.Runs) > 0 && !w.jobs[a.Runs[len(a.Runs)-1]].Finished() {
 			words = append(words, "last run")
 		}
@@ -99,6 +102,7 @@ func (w *world) unblock() (waiting bool) {
 		w.deliver(uri)
 	}
 	for _, j := range w.order {
+		w.ignoreFailedProducers(j)
 		switch waiting = waiting || !j.Finished(); {
 		case j.Finished():
 		case strings.Contains(string(j.Status), "SUSPENDED"):
@@ -131,6 +135,7 @@ func (w *world) auditEnd() {
 		}
 		if j.schedule != nil {
 			w.auditActions(j)
+			w.auditReruns(j)
 		}
 	}
 	for _, app := range w.applications {

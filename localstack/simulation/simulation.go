@@ -30,6 +30,8 @@ type Report struct {
 	// Faults counts those that struck.
 	Faults                              map[Fault]int
 	Steps, Jobs, Applications, Commands int
+	// WaitsForReruns counts the times that a run was held back for its producer.
+	WaitsForReruns int
 }
 
 // world is all that lies outside the engine.
@@ -59,6 +61,8 @@ type world struct {
 	delivered map[string]time.Time
 	// decisions maps PATH@NODE to the way that it must go.
 	decisions map[string]string
+	// readings says which outputs each coordinator reads, by the folder of its own.
+	readings map[string]reading
 
 	commands     []*command
 	commandsLeft int
@@ -91,6 +95,7 @@ func newWorld(seed uint64, trace io.Writer) *world {
 		chances: map[Fault]float64{}, throttled: map[string]time.Time{},
 		executions: map[statemachines.Execution]*execution{}, tokens: map[string]*execution{},
 		paths: map[string]string{root + "/apps": ""}, delivered: map[string]time.Time{}, decisions: map[string]string{},
+		readings: map[string]reading{},
 	}
 }
 
@@ -114,7 +119,7 @@ func (w *world) play() {
 	w.auditLastCommands()
 	w.auditWaiting()
 	// A job may wait for several things, one after the other.
-	for rounds := 0; rounds < 4 && w.report.Broken == "" && w.unblock(); rounds++ {
+	for rounds := 0; rounds < 10 && w.report.Broken == "" && w.unblock(); rounds++ {
 		w.rest()
 	}
 	w.auditEnd()

@@ -45,6 +45,10 @@ func TestPromisesHold(t *testing.T) {
 	}
 	group.Wait()
 	t.Logf("%d seeds: %+v", *seeds, total)
+	// Few seeds have such a wait.
+	if total.WaitsForReruns == 0 && *seeds >= 200 {
+		t.Error("no seed had a run wait for a rerun")
+	}
 	for _, f := range faults {
 		if total.Faults[f.Fault] == 0 && *seeds >= defaultSeeds {
 			t.Errorf("no seed met a %s", f.Fault)
@@ -57,6 +61,7 @@ func (r *Report) add(other Report) {
 	r.Jobs += other.Jobs
 	r.Applications += other.Applications
 	r.Commands += other.Commands
+	r.WaitsForReruns += other.WaitsForReruns
 	for fault, count := range other.Faults {
 		r.Faults[fault] += count
 	}

@@ -61,7 +61,7 @@ func (w *world) newWorkflow(most, depth int) string {
 		switch name := strings.Split(tag, `"`)[1]; {
 		case w.oneIn(4):
 			return tag + ">" + fmt.Sprintf(fsAction, fsFolder("${wf:id()}", "${wf:run()}", name)) + "\x00"
-		case depth > 0 && w.oneIn(3):
+		case depth > 0 && w.oneIn(2):
 			return tag + retries + "><sub-workflow><app-path>" + w.newWorkflow(3, depth-1) + "</app-path></sub-workflow>\x00"
 		}
 		return tag + retries + ">" + shellAction + "\x00"
@@ -79,32 +79,48 @@ func (w *world) newWorkflow(most, depth int) string {
 	return uri
 }
 
-// newCoordinator writes a coordinator with a few nominal times around the present.
-func (w *world) newCoordinator(most int) string {
+// newCoordinator writes a coordinator with a few nominal times around the present, and returns it with
+// the folder of its outputs. It may read a producer's folder, if given one, or its own earlier outputs.
+func (w *world) newCoordinator(most int, producer string) (uri, folder string) {
 	times := 2 + w.random.IntN(most-1)
 	start := w.began.Add(-time.Duration(w.random.IntN(times+1)) * frequency)
-	app, inputs, sla := w.newWorkflow(pick(&w.scheduler, 1, 1, 2), w.random.IntN(2)), "", ""
-	folder := fmt.Sprint(len(w.paths))
+	app, inputs, sla := w.newWorkflow(pick(&w.scheduler, 1, 1, 2), w.random.IntN(3)), "", ""
+	folder = fmt.Sprint(len(w.paths))
 	dataset := func(name, dir string) string {
 		return fmt.Sprintf(`<dataset name="%s" frequency="2" initial-instance="%s" timezone="UTC"><uri-template>%s%s/${MINUTE}</uri-template></dataset>`, name, date(start), dir, folder)
 	}
 	if w.oneIn(2) {
-		inputs = `<input-events><data-in name="in" dataset="in"><instance>${coord:current(0)}</instance></data-in></input-events>`
+		inputs = `<data-in name="in" dataset="in"><instance>${coord:current(0)}</instance></data-in>`
 		for i := range times {
 			w.inputs = append(w.inputs, input(folder, start.Add(time.Duration(i)*frequency)))
 		}
 	}
+	switch {
+	case producer != "" && !w.oneIn(4):
+		w.readings[folder] = reading{folder: producer, oldest: -2, newest: w.random.IntN(2)}
+	case w.oneIn(2):
+		w.readings[folder] = reading{folder: folder, oldest: -1 - w.random.IntN(2), newest: -w.random.IntN(2)}
+	}
+	datasets := dataset("in", root+"/in/") + dataset("out", outputDir)
+	if reads, ok := w.readings[folder]; ok {
+		datasets += reads.dataset(w, start.Add(-5*frequency))
+		inputs += reads.event()
+	}
+	if inputs != "" {
+		inputs = "<input-events>" + inputs + "</input-events>"
+	}
 	if w.oneIn(4) {
 		sla = fmt.Sprintf(slaInfo, "${coord:nominalTime()}")
 	}
-	return w.install(job.Coordinator, fmt.Sprintf(`<coordinator-app xmlns="uri:oozie:coordinator:0.5" name="c" frequency="2" timezone="UTC" start="%s" end="%s">
+	uri = w.install(job.Coordinator, fmt.Sprintf(`<coordinator-app xmlns="uri:oozie:coordinator:0.5" name="c" frequency="2" timezone="UTC" start="%s" end="%s">
 <controls><timeout>%d</timeout><concurrency>%d</concurrency><execution>%s</execution><throttle>%d</throttle></controls>
-<datasets>%s%s</datasets>%s
+<datasets>%s</datasets>%s
 <output-events><data-out name="out" dataset="out"><instance>${coord:current(0)}</instance></data-out></output-events>
 <action><workflow><app-path>%s</app-path></workflow>%s</action></coordinator-app>`,
 		date(start), date(start.Add(time.Duration(times)*frequency)),
 		pick(&w.scheduler, -1, -1, 0, 3), 1+w.random.IntN(2), pick(&w.scheduler, "FIFO", "FIFO", "FIFO", "LIFO", "LAST_ONLY"), 1+w.random.IntN(3),
-		dataset("in", root+"/in/"), dataset("out", outputDir), inputs, app, sla))
+		datasets, inputs, app, sla))
+	return uri, folder
 }
 
 func input(folder string, nominal time.Time) string {
@@ -120,11 +136,13 @@ func (w *world) submitWorkload() {
 		conf[kind.PathProperty()] = w.newWorkflow(7, 2)
 		conf["oozie.wf.workflow.notification.url"] = "http://listener.test/$jobId/$status"
 	case job.Coordinator:
-		conf[kind.PathProperty()] = w.newCoordinator(5)
+		conf[kind.PathProperty()], _ = w.newCoordinator(5, "")
 	case job.Bundle:
 		const member = `<coordinator name="%s"><app-path>%s</app-path></coordinator>`
+		one, outputs := w.newCoordinator(2, "")
+		two, _ := w.newCoordinator(3, outputs)
 		conf[kind.PathProperty()] = w.install(kind, `<bundle-app xmlns="uri:oozie:bundle:0.2" name="b">`+
-			fmt.Sprintf(member+member, "one", w.newCoordinator(2), "two", w.newCoordinator(3))+`</bundle-app>`)
+			fmt.Sprintf(member+member, "one", one, "two", two)+`</bundle-app>`)
 	}
 	var id string
 	var submit func()
@@ -144,6 +162,8 @@ func (w *world) submitWorkload() {
 				w.after(5*time.Second, submit)
 			} else if w.jobs[id] == nil {
 				w.broken("the acknowledged job %s is not stored", id)
+			} else if kind != job.Workflow {
+				w.planReruns(w.jobs[id])
 			}
 		})
 	}
