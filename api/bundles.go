@@ -30,7 +30,7 @@ func (s bundles) submit(c *call, conf props.Map, definition []byte, action strin
 	if err := c.store(job.Bundle, conf, definition); err != nil {
 		return "", err
 	}
-	submission := bundle.Submission{User: c.user, Conf: conf, Start: action == "start"}
+	submission := bundle.Submission{Key: c.key, User: c.user, Conf: conf, Start: action == "start"}
 	if action != "dryrun" {
 		return s.Submit(c.ctx, submission)
 	}
@@ -77,13 +77,7 @@ func (s bundles) definition(ctx context.Context, id string) (string, error) {
 	return s.Definition(ctx, j)
 }
 
-func (s bundles) log(c *call) ([]job.Line, error) {
-	j, err := s.Job(c.ctx, c.id)
-	if err != nil {
-		return nil, err
-	}
-	return j.Log, nil
-}
+func (bundles) log(c *call) ([]job.Line, error) { return c.Lines(c.ctx, c.job) }
 
 func (c *call) rerunBundle() error {
 	options, err := c.rerunOptions()

@@ -39,6 +39,8 @@ type call struct {
 	// user is who the request acts as, and proxy who really sent it, if that is
 	// another. Only in simple mode can a route that needs a user get "".
 	user, proxy string
+	// key is a submission's.
+	key job.IdempotencyKey
 	// job is the job that id names, and action the part of id after the @.
 	job    *job.Header
 	action string

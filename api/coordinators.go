@@ -39,7 +39,7 @@ func (s coordinators) submit(c *call, conf props.Map, definition []byte, action 
 	if err := c.store(job.Coordinator, conf, definition); err != nil {
 		return "", err
 	}
-	submission := coordinator.Submission{User: c.user, Conf: conf}
+	submission := coordinator.Submission{Key: c.key, User: c.user, Conf: conf}
 	if action == "dryrun" {
 		return s.DryRun(c.ctx, submission)
 	}

@@ -3,7 +3,10 @@ package api
 import (
 	"bytes"
 	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
+	"fmt"
 	"io/fs"
 	"net/http"
 	"strings"
@@ -41,6 +44,10 @@ func (c *call) submit() error {
 		}
 	}
 	conf["user.name"] = c.user
+	if key := c.r.Header.Get("Idempotency-Key"); key != "" {
+		request := sha256.Sum256(fmt.Appendf(nil, "%q %q %s", action, c.param("jobtype"), conf.XML()))
+		c.key = job.IdempotencyKey{User: c.user, Key: key, Request: hex.EncodeToString(request[:])}
+	}
 
 	kind := job.Workflow
 	var definition []byte

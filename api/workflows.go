@@ -34,7 +34,7 @@ func (w workflows) list(c *call, keys []store.Key, out *wire.Jobs) error {
 }
 
 func (w workflows) submit(c *call, conf props.Map, definition []byte, action string) (string, error) {
-	submission := workflow.Submission{User: c.user, Conf: conf, Definition: definition, Start: action == "start"}
+	submission := workflow.Submission{Key: c.key, User: c.user, Conf: conf, Definition: definition, Start: action == "start"}
 	if action == "dryrun" {
 		return "OK", w.DryRun(c.ctx, submission)
 	}

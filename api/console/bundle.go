@@ -57,7 +57,7 @@ func (v *visit) bundle(f *frame) error {
 	f.add("Ended", v.second(j.Ended))
 	if f.view != "coordinators" {
 		return v.showText(f, texts{
-			log:        func() ([]job.Line, error) { return j.Log, nil },
+			log:        func() ([]job.Line, error) { return v.Lines(v.ctx, &j.Header) },
 			conf:       func() (props.Map, error) { return v.Bundles.Conf(v.ctx, j) },
 			definition: func() (string, error) { return v.Bundles.Definition(v.ctx, j) },
 		})

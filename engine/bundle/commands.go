@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/howdah/howdah/engine/coordinator"
 	"github.com/howdah/howdah/engine/job"
@@ -17,56 +18,63 @@ import (
 // who asks, for the audit log; the caller has checked their rights. As in Oozie, a
 // command that does not apply to the job's status does nothing.
 func (s *Service) Start(ctx context.Context, id, user string) error {
-	return s.command(ctx, id, user, "start", func(j *Job) bool {
-		applies := j.Status == job.Prep
-		if applies {
-			j.start(s.p.Now())
-		}
-		return applies
-	})
+	return s.Command(ctx, id, job.Command{Verb: job.Start, User: user})
 }
 
 // Kill ends a bundle and its coordinators.
 func (s *Service) Kill(ctx context.Context, id, user string) error {
-	return s.command(ctx, id, user, kill, func(j *Job) bool {
-		j.Commanded = job.Killed
-		j.order(kill, user)
-		return !j.Finished()
-	})
+	return s.Command(ctx, id, job.Command{Verb: job.Kill, User: user})
 }
 
 // Suspend suspends a bundle and its coordinators.
 func (s *Service) Suspend(ctx context.Context, id, user string) error {
-	return s.command(ctx, id, user, suspend, func(j *Job) bool {
-		j.Commanded = job.Suspended
-		j.order(suspend, user)
-		return !j.Finished()
-	})
+	return s.Command(ctx, id, job.Command{Verb: job.Suspend, User: user})
 }
 
 // Resume undoes Suspend.
 func (s *Service) Resume(ctx context.Context, id, user string) error {
-	return s.command(ctx, id, user, resume, func(j *Job) bool {
-		j.Commanded = ""
-		j.order(resume, user)
-		return j.Status == job.Suspended || j.Status == coordinator.PrepSuspended
-	})
+	return s.Command(ctx, id, job.Command{Verb: job.Resume, User: user})
 }
 
-// command stores what change does to a job, if it applies, and then carries that out.
-func (s *Service) command(ctx context.Context, id, user, operation string, change func(*Job) (applies bool)) error {
+// Command starts, kills, suspends or resumes a bundle: it stores the command, and then carries it out.
+func (s *Service) Command(ctx context.Context, id string, command job.Command) error {
 	err := store.Retry(ctx, func() error {
 		j, err := s.Job(ctx, id)
-		if err != nil || !change(j) {
+		if err != nil {
 			return err
 		}
-		j.Log.Audit(s.p.Now(), user, operation)
-		return s.save(ctx, j)
+		applies, err := j.take(command, s.p.Now())
+		if !applies {
+			return err
+		}
+		return s.save(ctx, j, j.Record(s.p.Now(), command)...)
 	})
 	if err == nil {
 		s.carryOut(ctx, id)
 	}
 	return err
+}
+
+// take changes the job as a command says, and reports whether that applies to the job's status.
+func (j *Job) take(command job.Command, now time.Time) (applies bool, err error) {
+	verb := command.Verb
+	switch {
+	case verb == job.Start && j.Status == job.Prep:
+		j.start(now)
+		return true, nil
+	case verb == job.Kill && !j.Finished():
+		j.Commanded = job.Killed
+	case verb == job.Suspend && !j.Finished():
+		j.Commanded = job.Suspended
+	case verb == job.Resume && (j.Status == job.Suspended || j.Status == coordinator.PrepSuspended):
+		j.Commanded = ""
+	case verb == job.Start || verb == job.Kill || verb == job.Suspend || verb == job.Resume:
+		return false, nil
+	default:
+		return false, command.Unfit(job.Bundle)
+	}
+	j.order(verb, command.User)
+	return true, nil
 }
 
 // carryOut passes a stored command on at once. A wake-up makes up for a failure here.
@@ -78,18 +86,18 @@ func (s *Service) carryOut(ctx context.Context, id string) {
 
 // checkedCommand is for a command that the coordinators could refuse. prepare checks it with
 // them all, changes the job, and returns what else to store. Only then is it passed on.
-func (s *Service) checkedCommand(ctx context.Context, id, user, operation string, prepare func(*Job) ([]store.Change, error)) error {
+func (s *Service) checkedCommand(ctx context.Context, id string, command job.Command, prepare func(*Job) ([]store.Change, error)) error {
 	err := store.Retry(ctx, func() error {
 		j, err := s.obeyed(ctx, id)
 		if err != nil {
 			return err
 		}
-		j.Log.Audit(s.p.Now(), user, operation)
+		changes := j.Record(s.p.Now(), command)
 		others, err := prepare(j)
 		if err != nil {
 			return err
 		}
-		return s.save(ctx, j, others...)
+		return s.save(ctx, j, append(changes, others...)...)
 	})
 	if err == nil {
 		s.carryOut(ctx, id)
@@ -101,7 +109,7 @@ func (s *Service) checkedCommand(ctx context.Context, id, user, operation string
 // any refuses. It passes over those that are killed or ignored. text is Oozie's form:
 // pausetime=DATE, pausetime= or endtime=DATE.
 func (s *Service) Change(ctx context.Context, id, user, text string) error {
-	return s.checkedCommand(ctx, id, user, "change "+text, func(j *Job) ([]store.Change, error) {
+	return s.checkedCommand(ctx, id, job.Command{Verb: job.Change, Detail: text, User: user}, func(j *Job) ([]store.Change, error) {
 		change, err := s.parseChange(j, text)
 		if err != nil {
 			return nil, err
@@ -177,8 +185,8 @@ type Rerun struct {
 // Rerun runs finished actions again, in all the chosen coordinators or in none.
 // Each waits for those whose outputs it reads.
 func (s *Service) Rerun(ctx context.Context, id, user string, request Rerun) error {
-	operation := strings.TrimSpace("rerun " + request.Coordinators + " " + request.Dates)
-	return s.checkedCommand(ctx, id, user, operation, func(j *Job) ([]store.Change, error) {
+	command := job.Command{Verb: job.Rerun, Detail: strings.TrimSpace(request.Coordinators + " " + request.Dates), User: user}
+	return s.checkedCommand(ctx, id, command, func(j *Job) ([]store.Change, error) {
 		coordinators, err := s.Coordinators(ctx, j)
 		if err != nil {
 			return nil, err
@@ -188,7 +196,9 @@ func (s *Service) Rerun(ctx context.Context, id, user string, request Rerun) err
 			return nil, err
 		}
 		options := coordinator.Rerun{Refresh: request.Refresh, NoCleanup: request.NoCleanup}
-		draft, err := s.coordinators.PrepareRerun(ctx, coordinators, scopes, user, operation, options)
+		passedOn := command
+		passedOn.Via = id
+		draft, err := s.coordinators.PrepareRerun(ctx, coordinators, scopes, passedOn, options)
 		if err != nil {
 			return nil, err
 		}
@@ -228,7 +238,7 @@ func (r Rerun) scopes(j *Job, coordinators []*coordinator.Job) (map[string]coord
 
 // rerun makes the bundle live from the commit that stores the rerun, so that a kill or a suspension applies to it.
 func (j *Job) rerun(draft *coordinator.RerunDraft, user string) {
-	j.order(rerun, user)
+	j.order(job.Rerun, user)
 	for i, member := range j.Members {
 		if draft.Includes(member.ID) && slices.Contains(ends, member.Status) {
 			j.Members[i].Status = job.Running

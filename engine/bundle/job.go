@@ -44,12 +44,13 @@ type Member struct {
 	Status  job.Status `json:"status,omitempty"`
 }
 
-// Order is the latest command for all the coordinators. Each can be repeated safely.
+// Order is the latest command for all the coordinators. Each can be repeated safely. A
+// coordinator accepts stored reruns before any command, so a later order does a rerun's work too.
 type Order struct {
-	Number int    `json:"number"`
-	Verb   string `json:"verb"`
-	User   string `json:"user"`
-	Done   bool   `json:"done,omitempty"`
+	Number int      `json:"number"`
+	Verb   job.Verb `json:"verb"`
+	User   string   `json:"user"`
+	Done   bool     `json:"done,omitempty"`
 }
 
 // Change is the latest change for all the coordinators. Each takes a number only once.
@@ -61,18 +62,10 @@ type Change struct {
 	Done bool   `json:"done,omitempty"`
 }
 
-const (
-	kill    = "kill"
-	suspend = "suspend"
-	resume  = "resume"
-	// A coordinator accepts stored reruns before any command, so a later order does this one's work too.
-	rerun = "rerun"
-)
-
 // Places implements store.Record.
 func (j *Job) Places() store.Places { return j.PlacesAt(j.Due, "") }
 
-func (j *Job) order(verb, user string) {
+func (j *Job) order(verb job.Verb, user string) {
 	j.Order = Order{Number: j.Order.Number + 1, Verb: verb, User: user}
 }
 

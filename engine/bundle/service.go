@@ -49,36 +49,50 @@ type Submission struct {
 	Conf props.Map
 	// Start starts the bundle now, even if its kick-off time is later.
 	Start bool
+	Key   job.IdempotencyKey
+}
+
+// draft is a bundle that has been checked and not yet stored.
+type draft struct {
+	job    *Job
+	source *source
+}
+
+func (d *draft) ID() string { return d.job.ID }
+
+func (d *draft) Changes() []store.Change {
+	return []store.Change{store.Save(d.source), store.Save(d.job)}
 }
 
 // Submit makes a job, and returns its id. It starts at its kick-off time, or at once if it has none.
-func (s *Service) Submit(ctx context.Context, submission Submission) (id string, err error) {
+func (s *Service) Submit(ctx context.Context, submission Submission) (string, error) {
+	prepare := func() (*draft, error) { return s.prepare(ctx, submission) }
+	launch := func(ctx context.Context, d *draft) { s.p.Soon(ctx, d.job.Key(), d.job.Due) }
+	return job.Create(ctx, s.p, submission.Key, prepare, launch)
+}
+
+func (s *Service) prepare(ctx context.Context, submission Submission) (*draft, error) {
 	app, err := s.read(ctx, submission)
 	if err != nil {
-		return "", err
+		return nil, err
+	}
+	now := s.p.Now()
+	j := &Job{KickOff: app.KickOff, Header: job.Header{
+		ID: s.p.IDs.Next(job.Bundle, now), Name: app.Name, AppPath: app.Conf.Values[job.Bundle.PathProperty()],
+		User: submission.User, Group: job.ACL(app.Conf.Values), Status: job.Prep, Created: now, Modified: now,
+		Audit: job.NewAuditLog(now, job.Command{Verb: job.Submit, User: submission.User}),
+	}}
+	for _, member := range app.Coordinators {
+		j.Members = append(j.Members, Member{Name: member.Name})
 	}
 	if submission.Start {
 		if err := s.checkStart(ctx, submission.User, app); err != nil {
-			return "", err
+			return nil, err
 		}
+		j.start(now)
 	}
-	err = store.Retry(ctx, func() error {
-		now := s.p.Now()
-		id = s.p.IDs.Next(job.Bundle, now)
-		j := &Job{KickOff: app.KickOff, Header: job.Header{
-			ID: id, Name: app.Name, AppPath: app.Conf.Values[job.Bundle.PathProperty()], User: submission.User, Group: job.ACL(app.Conf.Values),
-			Status: job.Prep, Created: now, Modified: now,
-		}}
-		for _, member := range app.Coordinators {
-			j.Members = append(j.Members, Member{Name: member.Name})
-		}
-		j.Log.Audit(now, submission.User, "submit")
-		if submission.Start {
-			j.start(now)
-		}
-		return s.save(ctx, j, store.Save(sourceOf(id, app)))
-	})
-	return id, err
+	j.settle(s.p)
+	return &draft{j, sourceOf(j.ID, app)}, nil
 }
 
 // checkStart makes the refusals that Oozie makes when it starts a bundle as it is submitted.

@@ -55,7 +55,7 @@ func (s *Service) TakeOver(ctx context.Context, user string, f *Former) error {
 		receipt.Taken, receipt.Last = s.p.Now(), len(f.Members)
 		// A coordinator that changes before this commit finds no bundle to tell. A failure makes it look again in a second.
 		j.Failures = 1
-		j.Log.Audit(receipt.Taken, user, "import")
+		j.Audit = job.NewAuditLog(receipt.Taken, job.Command{Verb: job.Import, User: user})
 		return s.save(ctx, j, store.Save(source), store.Save(receipt))
 	})
 }

@@ -89,7 +89,7 @@ func (s *Service) submitMembers(ctx context.Context, j *Job) error {
 			}
 		}
 		if j.Commanded == job.Failed {
-			j.order(kill, j.User)
+			j.order(job.Kill, "")
 		}
 		if err := s.save(ctx, j, changes...); err != nil {
 			return errors.Join(errUnsaved, err)
@@ -173,10 +173,10 @@ func (s *Service) passOrderOn(ctx context.Context, j *Job) error {
 		var err error
 		switch {
 		case member.ID == "":
-		case j.Order.Verb == rerun:
+		case j.Order.Verb == job.Rerun:
 			err = s.coordinators.AcceptReruns(ctx, member.ID)
 		default:
-			err = s.coordinators.Order(ctx, member.ID, j.Order.User, j.Order.Verb, latest)
+			err = s.coordinators.Command(ctx, member.ID, job.Command{Verb: j.Order.Verb, User: j.Order.User, Via: j.ID}, latest)
 		}
 		if err != nil && diag.Code(err) == "" {
 			return err

@@ -74,6 +74,8 @@ type Action struct {
 	Seen int `json:"seen,omitempty"`
 	// Order is what has yet to take effect on the workflow.
 	Order order `json:"order,omitempty"`
+	// Command is the latest that has reached the action.
+	Command job.Command `json:"command,omitzero"`
 	// Held keeps the slot of an action that is suspended with its job.
 	Held bool `json:"held,omitempty"`
 
@@ -114,6 +116,8 @@ type Output struct {
 	URI string `json:"uri"`
 	// Keep spares it from a rerun's clean-up.
 	Keep bool `json:"keep,omitempty"`
+	// Unsafe says why the URI may name more than was meant, if an expression has widened it.
+	Unsafe string `json:"unsafe,omitempty"`
 }
 
 // ActionKey is the key of an action's record.

@@ -63,7 +63,7 @@ func badChange(value, why string) error {
 // Change changes a job. An earlier end or a pause removes the actions from then
 // on, and is refused if any of them has started.
 func (s *Service) Change(ctx context.Context, id, user string, change Change) error {
-	return s.command(ctx, id, func(t *turn) error { return t.change(user, change) })
+	return s.command(ctx, id, func(t *turn) error { return t.change(user, "", change) })
 }
 
 // CheckChange gives the refusal that Change would give now, if any. It changes j, which must not be saved.
@@ -73,7 +73,7 @@ func (s *Service) CheckChange(ctx context.Context, j *Job, change Change) error 
 		return err
 	}
 	t := &turn{Service: s, ctx: ctx, now: s.now(), job: j, app: app}
-	return t.change("", change)
+	return t.change("", "", change)
 }
 
 // ChangeOnce is Change for a bundle, which numbers its changes. It does nothing for a number that the job has had.
@@ -83,11 +83,11 @@ func (s *Service) ChangeOnce(ctx context.Context, id, user string, number int, c
 			return nil
 		}
 		t.job.LastChange = number
-		return t.change(user, change)
+		return t.change(user, t.job.Parent, change)
 	})
 }
 
-func (t *turn) change(user string, change Change) error {
+func (t *turn) change(user, via string, change Change) error {
 	j := t.job
 	if (j.Status == job.Killed || j.Status == JobIgnored) && (change.Status == "" || change != Change{Status: change.Status}) {
 		return diag.Errorf("E1016", "Cannot change a coordinator job that is %s, but for its status", j.Status)
@@ -95,7 +95,7 @@ func (t *turn) change(user string, change Change) error {
 	if err := j.changeStatus(change.Status); err != nil {
 		return err
 	}
-	j.Log.Audit(t.now, user, "change"+change.describe(t.app))
+	t.record(job.Command{Verb: job.Change, Detail: strings.TrimSpace(change.describe(t.app)), User: user, Via: via})
 	if change.Concurrency != nil {
 		j.Controls.Concurrency = *change.Concurrency
 	}

@@ -135,3 +135,18 @@ func TestACleanUpLogsItsPathAndReadsOnlyTheRunsNearIt(t *testing.T) {
 		w.expectLogged(id, "Deleted the output "+w.uri("out/1999123000"))
 	}, func(ports *engine.Ports) { ports.Table = queriedTable{ports.Table, &actions} })
 }
+
+func TestARerunFailsRatherThanDeleteWhatAnEmptyExpressionNames(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.write("out/23/a", "")
+		id := w.submit(-1, 0, writing("${root}/out/${coord:conf('region')}/${HOUR}"))
+		w.expect(id, "SUCCEEDED: SUCCEEDED")
+		w.do(w.rerun(id, coordinator.Rerun{Scope: numbered("1")}))
+		w.after(moment, id, "FAILED: FAILED")
+		if a := w.action(id, 1); !strings.Contains(a.ErrorMessage, "`${coord:conf('region')}` is empty") || !w.exists("out/23/a") {
+			w.t.Errorf("the output is gone, or the action does not say why it failed: %s", a.ErrorMessage)
+		}
+		w.do(w.rerun(id, coordinator.Rerun{Scope: numbered("1"), NoCleanup: true}))
+		w.after(moment, id, "SUCCEEDED: SUCCEEDED")
+	})
+}

@@ -17,36 +17,40 @@ import (
 // commands, user is who asks, for the audit log; the caller has checked their
 // rights. As in Oozie, a command that does not apply to the job's status does nothing.
 func (s *Service) Kill(ctx context.Context, id, user string) error {
-	return s.Order(ctx, id, user, string(orderKill), nil)
+	return s.Command(ctx, id, job.Command{Verb: job.Kill, User: user}, nil)
 }
 
 // Suspend stops a job from making and starting actions, and suspends its running workflows.
 func (s *Service) Suspend(ctx context.Context, id, user string) error {
-	return s.Order(ctx, id, user, string(orderSuspend), nil)
+	return s.Command(ctx, id, job.Command{Verb: job.Suspend, User: user}, nil)
 }
 
 // Resume undoes Suspend, and resumes all the job's suspended workflows.
 func (s *Service) Resume(ctx context.Context, id, user string) error {
-	return s.Order(ctx, id, user, string(orderResume), nil)
+	return s.Command(ctx, id, job.Command{Verb: job.Resume, User: user}, nil)
 }
 
-// Order gives the command kill, suspend or resume, provided that a condition holds.
-func (s *Service) Order(ctx context.Context, id, user, verb string, while job.Condition) error {
-	return s.command(ctx, id, func(t *turn) (err error) {
-		switch j, o := t.job, order(verb); {
-		case o == orderKill && !j.Finished():
+// Command kills, suspends or resumes a job, provided that a condition holds.
+func (s *Service) Command(ctx context.Context, id string, command job.Command, while job.Condition) error {
+	return s.command(ctx, id, func(t *turn) error {
+		j, verb := t.job, command.Verb
+		switch {
+		case verb == job.Kill && !j.Finished():
 			j.Commanded, j.Stopped = job.Killed, true
 			j.Exempt = nil
 			j.give(orderKill, j.live())
-		case o == orderSuspend && !j.Finished() && (j.Commanded == "" || len(j.Exempt) > 0):
+		case verb == job.Suspend && !j.Finished() && (j.Commanded == "" || len(j.Exempt) > 0):
 			j.suspend()
-		case o == orderResume && (j.Status == job.Suspended || j.Status == PrepSuspended):
+		case verb == job.Resume && (j.Status == job.Suspended || j.Status == PrepSuspended):
 			j.resume()
-		default:
+		case verb == job.Kill || verb == job.Suspend || verb == job.Resume:
 			return nil
+		default:
+			return command.Unfit(job.Coordinator)
 		}
-		t.job.Log.Audit(t.now, user, verb)
-		t.others, err = while.Checks(ctx)
+		t.recordFor(j.live(), command)
+		checks, err := while.Checks(ctx)
+		t.others = append(t.others, checks...)
 		return err
 	})
 }
@@ -57,7 +61,7 @@ func (s *Service) KillActions(ctx context.Context, id, user string, scope Scope)
 	err := s.command(ctx, id, func(t *turn) error {
 		chosen, err := s.resolve(ctx, t.job, scope)
 		if killed = chosen.within(t.job.live()); len(killed) > 0 {
-			t.job.Log.Audit(t.now, user, "kill "+scope.String())
+			t.recordFor(killed, job.Command{Verb: job.Kill, Detail: scope.String(), User: user})
 			t.job.give(orderKill, killed)
 		}
 		return err
@@ -76,7 +80,7 @@ func (s *Service) IgnoreActions(ctx context.Context, id, user string, scope Scop
 	if err != nil {
 		return nil, err
 	}
-	return s.commandEach(ctx, id, user, "ignore "+scope.String(), chosen, func(t *turn, a *entry) error {
+	return s.commandEach(ctx, id, job.Command{Verb: job.Ignore, Detail: scope.String(), User: user}, chosen, func(t *turn, a *entry) error {
 		if ended := a.Ended; ignorable(a.Action) {
 			t.become(a, Ignored)
 			a.Ended = ended
@@ -117,21 +121,21 @@ func (s *Service) command(ctx context.Context, id string, change func(*turn) err
 }
 
 // commandEach changes actions, as many to a commit as fit, and returns them as changed.
-func (s *Service) commandEach(ctx context.Context, id, user, operation string, chosen numbers, change func(*turn, *entry) error) (changed []*Action, err error) {
+func (s *Service) commandEach(ctx context.Context, id string, command job.Command, chosen numbers, change func(*turn, *entry) error) (changed []*Action, err error) {
 	defer s.carryOut(ctx, id)
 	for len(chosen) > 0 {
 		var rest numbers
 		var batch []*Action
 		err := s.commit(ctx, id, func(t *turn) error {
 			if len(changed) == 0 {
-				t.job.Log.Audit(t.now, user, operation)
+				t.record(command)
 			}
 			for rest, batch = chosen, nil; len(rest) > 0 && t.fits(visitWrites); rest = rest.without(rest.lowest(), rest.lowest()) {
 				a, err := t.action(rest.lowest())
 				if a == nil {
 					return cmp.Or(err, noAction(id, rest.lowest()))
 				}
-				a.Log.Audit(t.now, user, operation)
+				a.take(t.now, command)
 				if err := change(t, a); err != nil {
 					return err
 				}

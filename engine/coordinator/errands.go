@@ -92,8 +92,8 @@ func (t *turn) applyReport(a *entry, r report) {
 }
 
 func (t *turn) sendOrder(a *entry) {
-	id, verb, while := a.Workflow, string(a.Order), t.underWay(a)
-	t.send(a, orderLease, func(ctx context.Context) error { return t.workflows.Order(ctx, id, t.job.User, verb, while) })
+	id, command, while := a.Workflow, a.passOn(job.Verb(a.Order)), t.underWay(a)
+	t.send(a, orderLease, func(ctx context.Context) error { return t.workflows.Command(ctx, id, command, while) })
 }
 
 // underWay is the condition that the errand about to be sent has been neither heard of nor overtaken.
@@ -116,7 +116,7 @@ func (t *turn) resubmit(a *entry) error {
 		return err
 	}
 	conf.Values["oozie.wf.rerun.failnodes"] = "true"
-	id, while := a.Workflow, t.underWay(a)
-	t.send(a, orderLease, func(ctx context.Context) error { return t.workflows.RerunWhile(ctx, id, t.job.User, conf, while) })
+	id, command, while := a.Workflow, a.passOn(job.Rerun), t.underWay(a)
+	t.send(a, orderLease, func(ctx context.Context) error { return t.workflows.RerunWhile(ctx, id, command, conf, while) })
 	return nil
 }

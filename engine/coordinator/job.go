@@ -79,6 +79,8 @@ type Job struct {
 	// LastChange is the number of the newest change that its bundle has passed on.
 	LastChange int `json:"lastChange,omitempty"`
 
+	// Pending are the commands behind Orders.
+	Pending []pendingCommand `json:"pending,omitempty"`
 	// Commanded is SUSPENDED, KILLED or IGNORED while a user's command decides the status.
 	Commanded job.Status `json:"commanded,omitempty"`
 	// Stopped is set once no more actions are to be made, whatever End says.
@@ -302,6 +304,9 @@ func (j *Job) settle(p *job.Platform, now time.Time) {
 			}
 		}
 		j.Announce(p)
+	}
+	if len(j.Orders) == 0 {
+		j.Pending = nil
 	}
 	j.Due = j.dueAt(now)
 }

@@ -56,8 +56,12 @@ func (t *turn) derive(a *entry) (err error) {
 
 func outputsOf(spec *hpdl.Action) (outputs []Output) {
 	for _, data := range spec.Outputs {
+		unsafe := ""
+		if err := data.CheckRemovable(); err != nil {
+			unsafe = err.Error()
+		}
 		for _, uri := range data.URIs {
-			outputs = append(outputs, Output{URI: uri, Keep: data.Keep})
+			outputs = append(outputs, Output{URI: uri, Keep: data.Keep, Unsafe: unsafe})
 		}
 	}
 	return outputs

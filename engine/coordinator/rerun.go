@@ -32,7 +32,7 @@ func (s *Service) Rerun(ctx context.Context, id, user string, request Rerun) ([]
 	maps.DeleteFunc(request.Conf, func(name, _ string) bool {
 		return name == "user.name" || name == "mapreduce.job.user.name"
 	})
-	operation := "rerun " + request.Scope.String()
+	command := job.Command{Verb: job.Rerun, Detail: request.Scope.String(), User: user}
 	var draft *RerunDraft
 	err := s.command(ctx, id, func(t *turn) error {
 		if len(request.Conf) > 0 && !t.mayReconfigure(user) {
@@ -44,11 +44,11 @@ func (s *Service) Rerun(ctx context.Context, id, user string, request Rerun) ([]
 		}
 		// A long plan is not made again after each conflict, or it could lose to the job's own turns for ever.
 		if draft == nil || draft.basis != p.open.list.Last || t.job.Commanded == JobIgnored {
-			if draft, err = t.draftOwnRerun(user, operation, request); err != nil {
+			if draft, err = t.draftOwnRerun(command, request); err != nil {
 				return err
 			}
 		}
-		t.job.Log.Audit(t.now, user, operation)
+		t.record(command)
 		draft.LogLeftAlone(&t.job.Log, t.now)
 		if draft.basis != p.open.list.Last {
 			return store.ErrConflict // The job must first accept the rerun that came in between.
@@ -74,12 +74,12 @@ func (t *turn) mayReconfigure(user string) bool {
 	return user == t.job.User || t.p.Settings.IsAdmin(user)
 }
 
-func (t *turn) draftOwnRerun(user, operation string, request Rerun) (*RerunDraft, error) {
+func (t *turn) draftOwnRerun(command job.Command, request Rerun) (*RerunDraft, error) {
 	jobs, err := t.groupOf(t.ctx, t.job)
 	if err != nil {
 		return nil, err
 	}
-	draft, err := t.PrepareRerun(t.ctx, jobs, map[string]Scope{t.job.ID: request.Scope}, user, operation, request)
+	draft, err := t.PrepareRerun(t.ctx, jobs, map[string]Scope{t.job.ID: request.Scope}, command, request)
 	switch {
 	case err != nil:
 		return nil, err

@@ -55,9 +55,9 @@ func listed(items []string) string {
 // PrepareRerun plans a rerun of the actions in some scopes, which are by their coordinators' ids
 // and stand in for the request's own. jobs are all the coordinators of one bundle, or one that
 // has no bundle; it changes them, so they must not be saved. A refusal is for the whole rerun.
-func (s *Service) PrepareRerun(ctx context.Context, jobs []*Job, scopes map[string]Scope, user, operation string, request Rerun) (*RerunDraft, error) {
+func (s *Service) PrepareRerun(ctx context.Context, jobs []*Job, scopes map[string]Scope, command job.Command, request Rerun) (*RerunDraft, error) {
 	draft := &RerunDraft{rerun: &storedRerun{
-		User: user, Operation: operation, Refresh: request.Refresh, Failed: request.Failed, Conf: request.Conf,
+		Command: command, Refresh: request.Refresh, Failed: request.Failed, Conf: request.Conf,
 	}}
 	if len(jobs) == 0 {
 		return draft, nil

@@ -50,6 +50,8 @@ type plannedRun struct {
 	// Delete is deleted before the run starts, and Kept is left alone.
 	Delete []string     `json:"delete,omitempty"`
 	Kept   []keptOutput `json:"kept,omitempty"`
+	// Refusal, if set, fails the run before it deletes anything.
+	Refusal string `json:"refusal,omitempty"`
 	// After are the runs that delete an output which this one shares with them.
 	After []RunID `json:"after,omitempty"`
 }
@@ -78,6 +80,10 @@ func planRerun(facts *rerunFacts) ([]*plannedRun, error) {
 	planned := map[string]bool{}
 	for i, c := range ordered {
 		for _, output := range c.cleanUp {
+			if output.Unsafe != "" && !output.Keep {
+				runs[i].Refusal = output.Unsafe
+				continue
+			}
 			if reason := reasonToKeep(output, &facts.outsiders); reason != "" {
 				runs[i].Kept = append(runs[i].Kept, keptOutput{URI: output.URI, Reason: reason})
 				continue

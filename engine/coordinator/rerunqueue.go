@@ -28,7 +28,7 @@ func (t *turn) acceptReruns() error {
 		return err
 	}
 	for _, r := range t.job.accept(p.open.reruns...) {
-		t.job.Log.Audit(t.now, r.User, r.Operation)
+		t.record(r.Command)
 		t.job.settle(t.p, t.now) // A kill in the same turn must find the job live.
 	}
 	return nil
@@ -96,7 +96,7 @@ func (t *turn) beginRerun(a *entry) error {
 	if err != nil {
 		return err
 	}
-	a.Log.Audit(t.now, r.User, r.Operation)
+	a.take(t.now, r.Command)
 	a.Rerun = number
 	if !a.Finished() {
 		a.Log.Infof(t.now, "Not rerun, since its workflow has been rerun already")
@@ -112,7 +112,9 @@ func (t *turn) beginRerun(a *entry) error {
 		a.Log.Infof(t.now, "The rerun leaves the output %s alone: %s", kept.URI, kept.Reason)
 	}
 	t.become(a, Waiting)
-	if r.Refresh {
+	if run.Refusal != "" {
+		err = diag.Errorf("E0907", "Refusing to delete an output: %s. Rerun with -nocleanup to keep it", run.Refusal)
+	} else if r.Refresh {
 		err = t.derive(a)
 	}
 	if err == nil {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/hpdl/props"
 )
@@ -33,11 +34,9 @@ func (*rerunList) Places() store.Places { return store.Places{} }
 // storedRerun is one command and its plan. It never changes, so it may be cached.
 type storedRerun struct {
 	store.Meta
-	Group  string `json:"group"`
-	Number int    `json:"number"`
-	// User and Operation are for the audit log.
-	User      string `json:"user"`
-	Operation string `json:"operation"`
+	Group   string      `json:"group"`
+	Number  int         `json:"number"`
+	Command job.Command `json:"command"`
 
 	Refresh bool          `json:"refresh,omitempty"`
 	Failed  bool          `json:"failed,omitempty"`

@@ -45,7 +45,7 @@ func (d *Draft) ID() string { return d.Job.ID }
 
 // Submit makes a job, and returns its id.
 func (s *Service) Submit(ctx context.Context, submission Submission) (string, error) {
-	return job.Submit(ctx, s.p, submission.Key, func() (*Draft, error) { return s.Prepare(ctx, submission) }, s.Launch)
+	return job.Create(ctx, s.p, submission.Key, func() (*Draft, error) { return s.Prepare(ctx, submission) }, s.Launch)
 }
 
 // Prepare reads and checks an application. A *diag.Error is a refusal; any other error may pass.
@@ -67,7 +67,7 @@ func (s *Service) Prepare(ctx context.Context, submission Submission) (*Draft, e
 		},
 		Frequency: app.Frequency, Zone: app.Zone, Start: app.Start, End: app.End, Controls: app.Controls, Next: app.From(app.Start),
 	}
-	j.Log.Audit(now, submission.User, "submit")
+	j.Audit = job.NewAuditLog(now, job.Command{Verb: job.Submit, User: submission.User, Via: submission.Parent})
 	j.Due = cmp.Or(j.dueAt(now), now)
 	return &Draft{j, d}, nil
 }

@@ -208,7 +208,7 @@ func (s *Service) TakeOver(ctx context.Context, user string, f *Former) error {
 			return err
 		}
 		r.Taken, j.Counts = now, r.Counts
-		j.Log.Audit(now, user, "import")
+		j.Audit = job.NewAuditLog(now, job.Command{Verb: job.Import, User: user})
 		j.Log.Infof(now, "Taken over from Oozie after action %d", j.Last)
 		j.settle(s.p, now)
 		if err := s.p.Records.Commit(ctx, append(draft.Changes(), store.Save(r))...); err != nil {

@@ -34,7 +34,7 @@ func (s *Service) Update(ctx context.Context, id, user string, conf props.Map, d
 		if diff = differences(old, d.App, len(conf) > 0); dryRun {
 			return nil
 		}
-		j.Log.Audit(t.now, user, "update")
+		t.record(job.Command{Verb: job.Update, User: user})
 		j.Revision++
 		if j.Controls.Order != d.App.Controls.Order {
 			j.give(orderLook, j.Waiting.plus(j.Ready))

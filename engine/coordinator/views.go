@@ -127,7 +127,11 @@ func (s *Service) Log(ctx context.Context, id string, scope Scope) ([]job.Line, 
 	if err != nil {
 		return nil, err
 	}
-	lines, chosen := j.Log, span(max(j.Last-loggedActions+1, 1), j.Last)
+	lines, err := s.p.Lines(ctx, &j.Header)
+	if err != nil {
+		return nil, err
+	}
+	chosen := span(max(j.Last-loggedActions+1, 1), j.Last)
 	if scope != (Scope{}) {
 		lines = nil
 		if chosen, err = s.resolve(ctx, j, scope); err != nil {
@@ -140,6 +144,9 @@ func (s *Service) Log(ctx context.Context, id string, scope Scope) ([]job.Line, 
 	}
 	for _, a := range actions {
 		for _, line := range a.Log {
+			if line.Level == job.Audit && scope == (Scope{}) {
+				continue // The job's own lines have each command once.
+			}
 			line.Action = a.ID()
 			lines = append(lines, line)
 		}

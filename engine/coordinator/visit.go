@@ -54,9 +54,11 @@ func (t *turn) obey(a *entry, o order) {
 	case o == "" || o == orderLook || a.Finished() || a.Order == orderKill:
 	case a.Status == Waiting || a.Status == Ready:
 		if o == orderKill {
+			a.take(t.now, t.job.commandBehind(o, a.Number))
 			t.become(a, Killed)
 		}
 	default:
+		a.take(t.now, t.job.commandBehind(o, a.Number))
 		a.Order = o
 		t.hold(a, true)
 		// Errands could land in any order, so only a kill may overtake one, and not one that starts the workflow.

@@ -50,6 +50,7 @@ type Header struct {
 	// Watchers are the keys of the records to tell of each change of status.
 	Watchers []string      `json:"watchers,omitempty"`
 	Outbox   outbox.Outbox `json:"debts,omitzero"`
+	Audit    AuditLog      `json:"audit,omitzero"`
 	Log      Log           `json:"log,omitempty"`
 }
 

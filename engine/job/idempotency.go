@@ -51,9 +51,9 @@ type Draft interface {
 	Changes() []store.Change
 }
 
-// Submit prepares a job, commits it, launches it and returns its id. If the key has made a job
+// Create prepares a job, commits it, launches it and returns its id. If the key has made a job
 // already it returns that job's id instead, even if the application has changed or gone since.
-func Submit[D Draft](ctx context.Context, p *Platform, key IdempotencyKey, prepare func() (D, error), launch func(context.Context, D)) (id string, err error) {
+func Create[D Draft](ctx context.Context, p *Platform, key IdempotencyKey, prepare func() (D, error), launch func(context.Context, D)) (id string, err error) {
 	err = store.Retry(ctx, func() error {
 		var err error
 		if id, err = p.madeBy(ctx, key); id != "" || err != nil {

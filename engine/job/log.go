@@ -19,7 +19,7 @@ const (
 	Info  Level = "INFO"
 	Warn  Level = "WARN"
 	Error Level = "ERROR"
-	// Audit lines record users' commands.
+	// Audit lines are commands.
 	Audit Level = "AUDIT"
 )
 
@@ -45,20 +45,17 @@ func (l *Log) Warnf(now time.Time, format string, args ...any) { l.add(now, Warn
 // Errorf adds a line about a failure.
 func (l *Log) Errorf(now time.Time, format string, args ...any) { l.add(now, Error, format, args) }
 
-// Audit records that a user gave a command.
-func (l *Log) Audit(now time.Time, user, operation string) {
-	l.add(now, Audit, "USER [%s], OPERATION [%s]", []any{user, operation})
-}
-
-// Append adds lines. One that repeats the last is dropped, and so is the
-// second oldest when the log is full.
+// Append adds lines. One that repeats the last is dropped. A full log drops its oldest
+// line but for the first, and keeps all commands.
 func (l *Log) Append(lines ...Line) {
 	for _, line := range lines {
 		if n := len(*l); n > 0 && line.Level != Audit && (*l)[n-1].Text == line.Text {
 			continue
 		}
 		if len(*l) >= maxLogLines {
-			*l = slices.Delete(*l, 1, 2)
+			if i := slices.IndexFunc((*l)[1:], func(old Line) bool { return old.Level != Audit }); i >= 0 {
+				*l = slices.Delete(*l, i+1, i+2)
+			}
 		}
 		*l = append(*l, line)
 	}

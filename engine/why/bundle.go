@@ -15,9 +15,9 @@ func (x *inquiry) bundle(id string) (finding, error) {
 	f := finding{subject: "bundle " + j.Name, step: j.Name, id: id}
 	switch {
 	case j.Commanded == job.Killed:
-		return f.is("was killed%s", x.by(j.Log, "kill")), nil
+		return f.is("was killed%s", x.by(j.Audit.Last(job.Kill))), nil
 	case j.Commanded == job.Suspended && !j.Finished():
-		return f.is("was suspended%s, and waits to be resumed", x.by(j.Log, "suspend")), nil
+		return f.is("was suspended%s, and waits to be resumed", x.by(j.Audit.Last(job.Suspend, job.Resume))), nil
 	case j.Commanded == job.Failed:
 		return f.is("failed%s", x.trouble(j.Log)), nil
 	case j.Failures > 0:

@@ -1,7 +1,6 @@
 package why
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -26,11 +25,11 @@ func (x *inquiry) coordinator(id string) (finding, error) {
 	var blamed []coordinator.ActionStatus
 	switch {
 	case j.Commanded == job.Killed:
-		return f.is("was killed%s", x.by(j.Log, "kill")), nil
+		return f.is("was killed%s", x.by(j.Audit.Last(job.Kill))), nil
 	case j.Commanded == coordinator.JobIgnored:
 		return f.is("is ignored"), nil
 	case j.Commanded == job.Suspended:
-		return f.is("was suspended%s, and waits to be resumed", x.by(j.Log, "suspend")), nil
+		return f.is("was suspended%s, and waits to be resumed", x.by(j.Audit.Last(job.Suspend, job.Resume))), nil
 	case j.Failure != "":
 		log, err := x.Coordinators.Log(x.ctx, id, coordinator.Scope{})
 		return f.is("makes no more actions%s", x.trouble(slices.DeleteFunc(log, func(l job.Line) bool { return l.Action != "" }))), err
@@ -113,11 +112,11 @@ func (x *inquiry) coordinatorAction(j *coordinator.Job, a *coordinator.ActionInf
 	case a.Finished() && a.ErrorMessage != "":
 		return f.is("failed: %s", x.gist(a.ErrorMessage)), nil
 	case a.Finished() && (a.Workflow == "" || a.Started.IsZero()):
-		return f.is("was killed%s before it ran", cmp.Or(x.by(a.Log, "kill"), x.by(j.Log, "kill"))), nil
+		return f.is("was killed%s before it ran", x.by(a.Command)), nil
 	case a.Finished():
 		return x.withWorkflow(f.is("ended %s, with its workflow %s", a.Status, a.Workflow), a.Workflow, true)
 	case j.Suspends(a.Number):
-		return f.is("waits for its coordinator, which was suspended%s, to be resumed", x.by(j.Log, "suspend")), nil
+		return f.is("waits for its coordinator, which was suspended%s, to be resumed", x.by(j.Audit.Last(job.Suspend, job.Resume))), nil
 	}
 	return x.liveAction(f, j, a)
 }

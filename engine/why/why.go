@@ -4,7 +4,6 @@ package why
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -131,16 +130,17 @@ func (x *inquiry) gist(message string) string {
 
 func (x *inquiry) date(t time.Time) string { return calendar.Format(t, x.Settings.Location()) }
 
-var audited = regexp.MustCompile(`^USER \[(.*)\], OPERATION \[(.*)\]$`)
-
-// by tells who last gave a command, as " by alice at 2027-01-31T18:30Z", or gives "".
-func (x *inquiry) by(log job.Log, operation string) string {
-	for _, line := range slices.Backward(log) {
-		if match := audited.FindStringSubmatch(line.Text); line.Level == job.Audit && match != nil && match[2] == operation {
-			return " by " + match[1] + " at " + x.date(line.Time)
-		}
+// by tells who gave a command, as " by alice at 2027-01-31T18:30Z", or gives "".
+func (x *inquiry) by(command job.Command) string {
+	switch {
+	case command.Time.IsZero():
+		return ""
+	case command.User == "" && command.Via != "":
+		return " because of " + command.Via + " at " + x.date(command.Time)
+	case command.User == "":
+		return " at " + x.date(command.Time)
 	}
-	return ""
+	return " by " + command.User + " at " + x.date(command.Time)
 }
 
 // trouble returns the newest warning or error of a log, as ": text", or gives "".

@@ -78,7 +78,7 @@ func (x *inquiry) suspension(info *workflow.Info) string {
 	if n := last(info, has(workflow.Prep)); n != nil && (slices.Contains(stops, n.Name) || slices.Contains(stops, "*")) {
 		return fmt.Sprintf("is suspended before %s, as %s asks, until someone resumes it", n.Name, breakpoints)
 	}
-	return "was suspended" + x.by(info.Log, "suspend") + ", and waits to be resumed"
+	return "was suspended" + x.by(info.Audit.Last(job.Suspend, job.Resume, job.Rerun)) + ", and waits to be resumed"
 }
 
 func (x *inquiry) killed(f finding, info *workflow.Info) (finding, *workflow.Node) {
@@ -86,7 +86,7 @@ func (x *inquiry) killed(f finding, info *workflow.Info) (finding, *workflow.Nod
 		return n.Type == workflow.TypeKill && n.Status != workflow.Killed && n.Done()
 	})
 	if kill == nil {
-		return f.is("was killed%s", cmp.Or(x.by(info.Log, "kill"), x.trouble(info.Log))), nil
+		return f.is("was killed%s", cmp.Or(x.by(info.Audit.Last(job.Kill, job.Rerun)), x.trouble(info.Log))), nil
 	}
 	// The way back passes handlers, such as a mail action, to the first of a row of errors.
 	var failed, decision *workflow.Node

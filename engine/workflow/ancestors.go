@@ -10,8 +10,8 @@ import (
 	"github.com/howdah/howdah/engine/store"
 )
 
-// checkedAncestors is how many ancestors fit into a commit beside a new job's own records.
-const checkedAncestors = store.MaxWrites - 5
+// checkedAncestors is how many ancestors a commit checks. It leaves room for a new job's records and messages.
+const checkedAncestors = store.MaxWrites / 2
 
 // Ancestor is a run of a workflow on whose behalf a sub-workflow runs.
 type Ancestor struct {
@@ -60,12 +60,22 @@ func (s *Service) whileLive(ancestors []Ancestor) job.Condition {
 	}
 }
 
-// endWith kills the turn's job, whose ancestor has ended. The kill would reach it in time, level
-// by level, but a family that multiplies could stay ahead of that for ever.
-func (t *turn) endWith(ancestor *Job) {
-	t.job.Log.Warnf(t.platform.Now(), "The run of %s, above this workflow, has ended", ancestor.ID)
+// endWith kills the turn's job, whose ancestor has ended, and returns what else to commit. The kill would
+// reach the job in time, level by level, but a family that multiplies could stay ahead of that for ever.
+func (t *turn) endWith(ancestor *Job) []store.Change {
+	changes := t.job.Record(t.platform.Now(), ancestor.killOf(t.job))
 	t.setJob(job.Killed)
 	t.abandon()
+	return changes
+}
+
+// killOf is the command that ends a descendant of a job whose run is over. It names a user only if one killed that run.
+func (j *Job) killOf(descendant *Job) job.Command {
+	kill := j.Audit.Last(job.Kill)
+	if kill.Time.Before(descendant.Started) {
+		kill.User = ""
+	}
+	return kill.Through(j.ID)
 }
 
 // familyPartition lists the unfinished sub-workflow actions of a root and of all that is below it.

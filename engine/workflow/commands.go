@@ -11,66 +11,36 @@ import (
 // Start starts a job that was only submitted. As with the other commands, user
 // is who asks, for the audit log; the caller has checked their rights.
 func (s *Service) Start(ctx context.Context, id, user string) error {
-	j, err := s.command(ctx, id, user, "start", nil, func(j *Job) (job.Status, error) {
-		switch j.Status {
-		case job.Prep:
-			return job.Running, nil
-		case job.Running:
-			return "", diag.Errorf("E0801", "Workflow already running, workflow [%s]", id)
-		}
-		return "", nil
-	})
-	if j != nil {
-		s.execute(ctx, j)
-	}
-	return err
+	return s.Command(ctx, id, job.Command{Verb: job.Start, User: user}, nil)
 }
 
-// Kill ends a job. Its actions are killed right after. As in Oozie, a command
-// that does not apply to the job's status does nothing.
+// Kill ends a job. Its actions are killed right after.
 func (s *Service) Kill(ctx context.Context, id, user string) error {
-	return s.Order(ctx, id, user, "kill", nil)
+	return s.Command(ctx, id, job.Command{Verb: job.Kill, User: user}, nil)
 }
 
 // Suspend lets the running actions finish, and starts no more.
 func (s *Service) Suspend(ctx context.Context, id, user string) error {
-	return s.Order(ctx, id, user, "suspend", nil)
+	return s.Command(ctx, id, job.Command{Verb: job.Suspend, User: user}, nil)
 }
 
 // Resume undoes Suspend, and tries again an action that could not start.
 func (s *Service) Resume(ctx context.Context, id, user string) error {
-	return s.Order(ctx, id, user, "resume", nil)
+	return s.Command(ctx, id, job.Command{Verb: job.Resume, User: user}, nil)
 }
 
-// Order gives the command kill, suspend or resume, provided that a condition holds.
-func (s *Service) Order(ctx context.Context, id, user, verb string, while job.Condition) error {
-	_, err := s.command(ctx, id, user, verb, while, func(j *Job) (job.Status, error) {
-		switch {
-		case verb == "kill" && !j.Finished():
-			return job.Killed, nil
-		case verb == "suspend" && j.Status == job.Running:
-			return job.Suspended, nil
-		case verb == "resume" && j.Status == job.Suspended:
-			return job.Running, nil
-		}
-		return "", nil
-	})
-	return err
-}
-
-// command gives the job the status that decide returns. It returns the job if it changed.
-func (s *Service) command(ctx context.Context, id, user, operation string, while job.Condition, decide func(*Job) (job.Status, error)) (*Job, error) {
-	var changed *Job
-	err := store.Retry(ctx, func() error {
+// Command starts, kills, suspends or resumes a job, provided that a condition holds.
+func (s *Service) Command(ctx context.Context, id string, command job.Command, while job.Condition) error {
+	return store.Retry(ctx, func() error {
 		j, err := s.Job(ctx, id)
 		if err != nil {
 			return err
 		}
-		status, err := decide(j)
+		status, err := j.statusAfter(command)
 		if status == "" {
 			return err
 		}
-		j.Log.Audit(s.p.Now(), user, operation)
+		changes := j.Record(s.p.Now(), command)
 		if err := s.setStatus(ctx, j, status); err != nil {
 			return err
 		}
@@ -78,13 +48,32 @@ func (s *Service) command(ctx context.Context, id, user, operation string, while
 		if err != nil {
 			return err
 		}
-		if err := s.saveJob(ctx, j, checks...); err != nil {
+		if err := s.saveJob(ctx, j, append(changes, checks...)...); err != nil {
 			return err
 		}
-		changed = j
+		if command.Verb == job.Start {
+			s.execute(ctx, j)
+		}
 		return nil
 	})
-	return changed, err
+}
+
+// statusAfter returns the status that a command gives the job. As in Oozie, a
+// command that does not apply to the job's status does nothing, and gives "".
+func (j *Job) statusAfter(command job.Command) (job.Status, error) {
+	switch verb := command.Verb; {
+	case verb == job.Start && j.Status == job.Running:
+		return "", diag.Errorf("E0801", "Workflow already running, workflow [%s]", j.ID)
+	case verb == job.Start && j.Status == job.Prep, verb == job.Resume && j.Status == job.Suspended:
+		return job.Running, nil
+	case verb == job.Suspend && j.Status == job.Running:
+		return job.Suspended, nil
+	case verb == job.Kill && !j.Finished():
+		return job.Killed, nil
+	case verb == job.Start || verb == job.Resume || verb == job.Suspend || verb == job.Kill:
+		return "", nil
+	}
+	return "", command.Unfit(job.Workflow)
 }
 
 // setStatus changes a job's status from outside its nodes.

@@ -29,13 +29,13 @@ func (s *Service) loadTurn(ctx context.Context, key store.Key) (*turn, error) {
 // A node's status changes only while its job is as it was read. So nothing
 // starts after a kill or a suspension, and the visit that follows a command
 // finds every node that the command concerns.
-func (s *Service) commit(ctx context.Context, t *turn, waiter *Waiter, checks ...store.Change) error {
+func (s *Service) commit(ctx context.Context, t *turn, waiter *Waiter, others ...store.Change) error {
 	n := t.node
 	if waiter != nil && !n.Done() {
 		n.await(*waiter)
 	}
 	n.Modified = s.p.Now()
-	changes := append([]store.Change{store.Save(n)}, checks...)
+	changes := append([]store.Change{store.Save(n)}, others...)
 	if t.jobChanged {
 		changes = append(changes, store.Save(t.job))
 	} else if !t.over() {

@@ -34,7 +34,11 @@ func (s *Service) Log(ctx context.Context, id string) ([]job.Line, error) {
 			lines = append(lines, line)
 		}
 	}
-	lines = append(lines, j.Log...)
+	own, err := s.p.Lines(ctx, &j.Header)
+	if err != nil {
+		return nil, err
+	}
+	lines = append(lines, own...)
 	slices.SortStableFunc(lines, func(a, b job.Line) int { return a.Time.Compare(b.Time) })
 	return lines, nil
 }

@@ -20,17 +20,17 @@ import (
 // oozie.wf.rerun.failnodes or oozie.wf.rerun.skip.nodes skip. The job still runs
 // as its owner, so only the owner and administrators may change its properties.
 func (s *Service) Rerun(ctx context.Context, id, user string, conf props.Map) error {
-	return s.RerunWhile(ctx, id, user, props.Traced{Values: conf}, nil)
+	return s.RerunWhile(ctx, id, job.Command{Verb: job.Rerun, User: user}, props.Traced{Values: conf}, nil)
 }
 
-// RerunWhile is Rerun, provided that a condition holds.
-func (s *Service) RerunWhile(ctx context.Context, id, user string, conf props.Traced, while job.Condition) error {
+// RerunWhile is Rerun, provided that a condition holds. A command that comes via a parent may change any property.
+func (s *Service) RerunWhile(ctx context.Context, id string, command job.Command, conf props.Traced, while job.Condition) error {
 	return store.Retry(ctx, func() error {
 		j, err := s.Job(ctx, id)
 		if err != nil {
 			return err
 		}
-		return s.rerun(ctx, j, Submission{User: user, Conf: conf.Values, Traces: conf.Traces, while: while})
+		return s.rerun(ctx, j, Submission{command: command, Conf: conf.Values, Traces: conf.Traces, while: while})
 	})
 }
 
@@ -42,7 +42,9 @@ func (s *Service) rerun(ctx context.Context, j *Job, request Submission) error {
 	if err != nil {
 		return err
 	}
-	changed, err := overlay(old.traced(), request, request.User == j.User || s.p.Settings.IsAdmin(request.User))
+	command := request.command
+	mayChange := command.Via != "" || command.User == j.User || s.p.Settings.IsAdmin(command.User)
+	changed, err := overlay(old.traced(), request, mayChange)
 	if err != nil {
 		return err
 	}
@@ -77,9 +79,9 @@ func (s *Service) rerun(ctx context.Context, j *Job, request Submission) error {
 	nothingFailed := before.Status == job.Succeeded && conf.Bool(propFailNodes, false) && len(skipped) == len(nodes)
 	// A parent that asks for a rerun waits to hear of a new run, so only a user's is passed over.
 	if nothingFailed && draft.plan.Definition == old.Definition && request.while == nil {
-		return s.leaveAlone(ctx, &before, request.User)
+		return s.leaveAlone(ctx, &before, command)
 	}
-	j.Log.Audit(s.p.Now(), request.User, "rerun")
+	draft.audit = j.Record(s.p.Now(), command)
 	j.Generation, j.Failures, j.StartAt = 0, 0, time.Time{}
 	j.become(job.Running, s.p, draft.plan.Conf)
 	j.VisitAt = s.p.Now() // The execution starts only once the visit finds the old run quiet.
@@ -87,10 +89,10 @@ func (s *Service) rerun(ctx context.Context, j *Job, request Submission) error {
 }
 
 // leaveAlone answers a rerun that would run nothing, and would only overwrite the job's times and its SLA.
-func (s *Service) leaveAlone(ctx context.Context, j *Job, user string) error {
-	j.Log.Audit(s.p.Now(), user, "rerun")
+func (s *Service) leaveAlone(ctx context.Context, j *Job, command job.Command) error {
+	changes := j.Record(s.p.Now(), command)
 	j.Log.Infof(s.p.Now(), "Not rerun, since no node has failed. To run all of it again, set %s=false", propFailNodes)
-	return s.p.Records.Commit(ctx, store.Save(j))
+	return s.p.Records.Commit(ctx, append(changes, store.Save(j))...)
 }
 
 // overlay lays a rerun's properties over the job's.

@@ -25,8 +25,7 @@ func (s *Service) start(ctx context.Context, t *turn, waiter *Waiter) error {
 		return err
 	}
 	if ended != nil {
-		t.endWith(ended)
-		return s.commit(ctx, t, waiter)
+		return s.commit(ctx, t, waiter, t.endWith(ended)...)
 	}
 
 	n := t.node

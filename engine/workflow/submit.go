@@ -43,6 +43,8 @@ type Submission struct {
 	ancestors []Ancestor
 	// global is the global section that a parent hands down.
 	global string
+	// command is what asks for a rerun.
+	command job.Command
 	// while is what a parent's request depends on.
 	while job.Condition
 }
@@ -52,6 +54,8 @@ type Draft struct {
 	Job  *Job
 	plan *plan
 	sla  store.Record
+	// audit is what a rerun's command adds to the commit.
+	audit []store.Change
 }
 
 // Changes is what to commit to make the job: two or three changes. Call Launch afterwards.
@@ -60,7 +64,7 @@ func (d *Draft) Changes() []store.Change {
 	if d.sla != nil {
 		changes = append(changes, store.Save(d.sla))
 	}
-	return changes
+	return append(changes, d.audit...)
 }
 
 // ID implements job.Draft.
@@ -68,7 +72,7 @@ func (d *Draft) ID() string { return d.Job.ID }
 
 // Submit makes a job, and returns its id.
 func (s *Service) Submit(ctx context.Context, submission Submission) (string, error) {
-	return job.Submit(ctx, s.p, submission.Key, func() (*Draft, error) { return s.Prepare(ctx, submission) }, s.Launch)
+	return job.Create(ctx, s.p, submission.Key, func() (*Draft, error) { return s.Prepare(ctx, submission) }, s.Launch)
 }
 
 // create makes a sub-workflow, whose id is given. The caller retries after a conflict.
@@ -107,7 +111,7 @@ func (s *Service) Prepare(ctx context.Context, submission Submission) (*Draft, e
 	if err != nil {
 		return nil, err
 	}
-	j.Log.Audit(now, submission.User, "submit")
+	j.Audit = job.NewAuditLog(now, job.Command{Verb: job.Submit, User: submission.User, Via: submission.Parent})
 	if submission.Start {
 		j.become(job.Running, s.p, draft.plan.Conf)
 	}

@@ -154,6 +154,7 @@ func (w subWorkflows) submission(ctx context.Context, a *action.Attempt, parent 
 	}
 	submission := Submission{
 		User: j.User, Start: true, Parent: j.ID,
+		command:   j.Audit.Last(job.Rerun).Through(j.ID),
 		ancestors: append(slices.Clip(j.Ancestors), Ancestor{j.ID, a.Job.Run}),
 		Watchers:  []string{nodeKey(j.ID, a.Job.Run, a.Node).String()},
 	}
@@ -195,7 +196,7 @@ func (w subWorkflows) Check(ctx context.Context, a *action.Attempt) (action.Resu
 		unheeded := job.While(w.s.p, nodeKey(a.Job.ID, a.Job.Run, a.Node), func(n *Node) bool {
 			return !n.Done() && bytes.Equal(n.State, a.Progress.State)
 		})
-		if err := w.s.Order(ctx, a.Job.ID, a.Job.User, "suspend", unheeded); err != nil {
+		if err := w.s.Command(ctx, a.Job.ID, child.Audit.Last(job.Suspend, job.Resume, job.Rerun).Through(child.ID), unheeded); err != nil {
 			return action.Result{}, err
 		}
 		state.Seen = child.Changes
@@ -230,7 +231,11 @@ func (w subWorkflows) Release(ctx context.Context, a *action.Attempt) error {
 	// Once another call has released the attempt, a rerun may take the child over.
 	unreleased := job.While(w.s.p, nodeKey(a.Job.ID, a.Job.Run, a.Node), func(n *Node) bool { return n.spent() && len(n.Earlier) == a.Number })
 	if !child.Finished() {
-		if err := w.s.Order(ctx, id, a.Job.User, "kill", unreleased); err != nil {
+		parent, err := w.s.loadJob(ctx, a.Job.ID)
+		if err != nil {
+			return err
+		}
+		if err := w.s.Command(ctx, id, parent.killOf(child), unreleased); err != nil {
 			return err
 		}
 	}
