@@ -10,6 +10,7 @@ import (
 
 	"github.com/howdah/howdah/engine"
 	"github.com/howdah/howdah/engine/coordinator"
+	"github.com/howdah/howdah/engine/job"
 )
 
 // The promises in this file are about the order of reruns.
@@ -19,9 +20,9 @@ const rerunRecord = "rerun"
 
 // storedRerun is what the ledger reads of one. User is empty if the engine has only noted that a workflow was rerun.
 type storedRerun struct {
-	Number int
-	User   string
-	Runs   []coordinator.RunID
+	Number  int
+	Command job.Command
+	Runs    []coordinator.RunID
 }
 
 // reading says that a coordinator's runs read a folder of outputs, for their own nominal time and so many before it.
@@ -57,7 +58,7 @@ func (w *world) enterRerun(by task, record *storedRerun) {
 	for _, run := range record.Runs {
 		a := w.jobs[run.Job].actions[run.Number]
 		a.rewritingFor = record.Number
-		if record.User == "" {
+		if record.Command.User == "" {
 			w.require(w.jobs[a.Workflow].byHand, "a rerun of %s is noted, though no one has rerun its workflow", run)
 			continue
 		}
