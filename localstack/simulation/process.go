@@ -71,7 +71,7 @@ func (w *world) invoke(name string, by *command, work func(context.Context, *eng
 
 // Wake implements job.Wakeups.
 func (p *process) Wake(ctx context.Context, key store.Key, at time.Time) error {
-	return p.call(ctx, "queue", key.String(), func() error {
+	return p.call(ctx, "queue", key.String()+" at "+at.UTC().Format(time.StampMilli), func() error {
 		p.wake(key, time.Until(at))
 		return nil
 	})
