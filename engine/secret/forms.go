@@ -13,6 +13,9 @@ import (
 	"github.com/howdah/howdah/hpdl/props"
 )
 
+// longestEncoded is far above any key's length. The forms of a longer value would take too much memory.
+const longestEncoded = 64 << 10
+
 var (
 	escapeXMLText = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace
 	escapeXML     = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", `"`, "&quot;", "'", "&apos;").Replace
@@ -57,6 +60,9 @@ func unquoted(text string) string { return text[1 : len(text)-1] }
 
 // formsOf returns the ways in which a secret may be written, each at least Shortest bytes long.
 func formsOf(value string) []string {
+	if len(value) > longestEncoded {
+		return []string{value}
+	}
 	// A secret that was found in a URL or in XML reaches its program decoded.
 	plain := []string{value, html.UnescapeString(value)}
 	if decoded, err := url.PathUnescape(value); err == nil {

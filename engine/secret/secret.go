@@ -46,9 +46,10 @@ const mostFound = 200
 // name or form, which it remembers too. The zero Masker is ready. It serves one goroutine.
 type Masker struct {
 	known map[string]bool
-	// forms has the ways to write the known secrets, by their first Shortest bytes.
-	forms map[string][]string
-	// begins spares most bytes of a text the look into forms.
+	// forms has the ways to write the known secrets, and lengths their lengths, by their first Shortest bytes.
+	forms   map[string]bool
+	lengths map[string][]int
+	// begins spares most bytes of a text the look into lengths.
 	begins [256]bool
 	found  int
 }
@@ -61,12 +62,16 @@ func (m *Masker) Learn(secrets ...string) {
 		}
 		if m.known == nil {
 			m.known = map[string]bool{}
-			m.forms = map[string][]string{}
+			m.forms = map[string]bool{}
+			m.lengths = map[string][]int{}
 		}
 		m.known[value] = true
 		for _, form := range formsOf(value) {
 			start := form[:Shortest]
-			m.forms[start] = append(m.forms[start], form)
+			if !slices.Contains(m.lengths[start], len(form)) {
+				m.lengths[start] = append(m.lengths[start], len(form))
+			}
+			m.forms[form] = true
 			m.begins[form[0]] = true
 		}
 	}
@@ -117,9 +122,9 @@ func (m *Masker) occurrences(text string) (found []span) {
 		if !m.begins[text[i]] {
 			continue
 		}
-		for _, form := range m.forms[text[i:i+Shortest]] {
-			s := span{start: i, end: i + len(form)}
-			if strings.HasPrefix(text[i:], form) && !inJarName(text, s) {
+		for _, length := range m.lengths[text[i:i+Shortest]] {
+			s := span{start: i, end: i + length}
+			if s.end <= len(text) && m.forms[text[s.start:s.end]] && !inJarName(text, s) {
 				found = append(found, s)
 			}
 		}
@@ -147,15 +152,13 @@ func JobIDs(text string) []string { return jobID.FindAllString(text, -1) }
 // parts returns where a text has the start of a known secret before a Cut, or its end after one.
 func (m *Masker) parts(text string) (found []span) {
 	for at := range places(text, Cut) {
-		for _, forms := range m.forms {
-			for _, form := range forms {
-				for n := shortestPart; n < len(form); n++ {
-					if strings.HasSuffix(text[:at.start], form[:n]) {
-						found = append(found, span{start: at.start - n, end: at.start})
-					}
-					if strings.HasPrefix(text[at.end:], form[len(form)-n:]) {
-						found = append(found, span{start: at.end, end: at.end + n})
-					}
+		for form := range m.forms {
+			for n := shortestPart; n < len(form); n++ {
+				if strings.HasSuffix(text[:at.start], form[:n]) {
+					found = append(found, span{start: at.start - n, end: at.start})
+				}
+				if strings.HasPrefix(text[at.end:], form[len(form)-n:]) {
+					found = append(found, span{start: at.end, end: at.end + n})
 				}
 			}
 		}
