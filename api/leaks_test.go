@@ -3,6 +3,7 @@ package api_test
 import (
 	"context"
 	"encoding/base64"
+	"encoding/hex"
 	"encoding/json"
 	"flag"
 	"fmt"
@@ -62,12 +63,13 @@ func TestNoSecretLeaves(t *testing.T) {
 }
 
 // echo is a shell action that gives its arguments away. With <exec>capture</exec> it succeeds, and
-// captures a token that nothing else knows: its argument in reverse. Otherwise it fails.
+// captures a token that nothing else knows: its argument, decoded from hex. Otherwise it fails.
 type echo struct{}
 
 func (echo) Start(_ context.Context, a *action.Attempt) (action.Result, error) {
 	if xmldoc.Text(a.Body, "exec") == "capture" {
-		return action.Result{State: action.OK, Data: props.Map{"session.token": reversed(xmldoc.Text(a.Body, "argument"))}}, nil
+		token, err := hex.DecodeString(xmldoc.Text(a.Body, "argument"))
+		return action.Result{State: action.OK, Data: props.Map{"session.token": string(token)}}, err
 	}
 	// Logs and explanations cut this within some secret.
 	long := strings.Repeat(strings.Join(xmldoc.Texts(a.Body, "argument"), ","), 12)
@@ -93,12 +95,6 @@ func inAllForms(a *action.Attempt) string {
 			"'"+strings.ReplaceAll(text, "'", `'\''`)+"'", props.Map{"said": text}.Properties())
 	}
 	return strings.Join(forms, "\n")
-}
-
-func reversed(text string) string {
-	letters := []rune(text)
-	slices.Reverse(letters)
-	return string(letters)
 }
 
 // plantedFamily is one random family of jobs, and the secrets in it.
@@ -176,7 +172,7 @@ func (f *plantedFamily) writeWorkflow(levels int, given string) string {
 	}
 	return f.Write(dir+"/workflow.xml", `<workflow-app xmlns="uri:oozie:workflow:1.0" xmlns:sla="uri:oozie:sla:0.2" name="${title}">
   <start to="capture"/>
-  <action name="capture">`+enginetest.Do("capture", reversed(f.plant("captured output", "-", "/+")))+`<ok to="work"/><error to="fail"/></action>
+  <action name="capture">`+enginetest.Do("capture", hex.EncodeToString([]byte(f.plant("captured output", "-", "/+"))))+`<ok to="work"/><error to="fail"/></action>
   <action name="work">`+work+`<ok to="end"/><error to="fail"/></action>
   <kill name="fail"><message>${wf:errorMessage('work')} ${title}</message></kill><end name="end"/>
   <sla:info><sla:nominal-time>2000-01-01T00:00Z</sla:nominal-time><sla:should-end>30</sla:should-end>
