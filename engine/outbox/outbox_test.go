@@ -313,13 +313,13 @@ func TestMessagesThatTheFirstReleaseLeftInAnyRecordAreSent(t *testing.T) {
 		w.Pass(time.Hour)
 		b, err := w.Bundles.Job(w.Ctx, ids[1])
 		w.Must(err)
-		fields := map[string]string{"workflow": "debts", "node": "debts", "coordinator": "debts", "action": "debts", "bundle": "debts", "sla": "messages"}
+		senders := []string{"workflow", "node", "coordinator", "action", "bundle", "sla"}
 		var want []string
 		for _, id := range append(ids, b.Members[0].ID) {
 			for item, err := range w.Records.Table.Query(w.Ctx, store.Range{Partition: id}) {
 				w.Must(err)
-				if field := fields[item.Key.Type()]; field != "" {
-					leaveEvent(w, item, field)
+				if slices.Contains(senders, item.Key.Type()) {
+					leaveEvent(w, item)
 					want = append(want, item.Key.String())
 				}
 			}
@@ -341,10 +341,10 @@ func TestMessagesThatTheFirstReleaseLeftInAnyRecordAreSent(t *testing.T) {
 }
 
 // leaveEvent stores an event in a record as the first release did. The event's id is the record's key.
-func leaveEvent(w *et.World, item store.Item, field string) {
+func leaveEvent(w *et.World, item store.Item) {
 	var record map[string]json.RawMessage
 	w.Must(json.Unmarshal(item.Data[2:], &record))
-	record[field] = fmt.Appendf(nil, `{"count":7,"open":[{"n":7,"failures":2,"at":"2000-01-01T00:30:00Z","event":
+	record["debts"] = fmt.Appendf(nil, `{"count":7,"open":[{"n":7,"failures":2,"at":"2000-01-01T00:30:00Z","event":
 		{"type":"Workflow Status Change","time":"2000-01-01T00:00:00Z","detail":{"id":%q,"status":"LEFT"}}}]}`, item.Key.String())
 	text, err := json.Marshal(record)
 	w.Must(err)

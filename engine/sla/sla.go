@@ -42,7 +42,7 @@ type tracker struct {
 	store.Meta
 	Owner   string        `json:"owner"`
 	Entries []Entry       `json:"entries"`
-	Outbox  outbox.Outbox `json:"messages,omitzero"`
+	Outbox  outbox.Outbox `json:"debts,omitzero"`
 	Log     job.Log       `json:"log,omitempty"`
 }
 
