@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/howdah/howdah/engine/settings"
-	"github.com/howdah/howdah/localstack/cloud"
+	"github.com/howdah/howdah/localstack/testbed/cloud"
 )
 
 // account is the AWS runtime on an emulator, with a meter and a fast clock.

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/howdah/howdah/localstack/toolcache"
+	"github.com/howdah/howdah/localstack/testbed/toolcache"
 )
 
 const airflowPackage = "apache-airflow==3.4.1"

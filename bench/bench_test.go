@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/howdah/howdah/localstack/cloud"
+	"github.com/howdah/howdah/localstack/testbed/cloud"
 )
 
 func TestSamples(t *testing.T) {

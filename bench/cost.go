@@ -16,7 +16,7 @@ import (
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/functions"
 	"github.com/howdah/howdah/hpdl/props"
-	wt "github.com/howdah/howdah/hpdl/workflow/workflowtest"
+	wt "github.com/howdah/howdah/hpdl/workflowdef/workflowtest"
 )
 
 const (
@@ -159,7 +159,7 @@ func (a *account) awaitingHour() bill {
 // coldStarts times the real program from its start until it asks Lambda for its first request.
 func (a *account) coldStarts() samples {
 	program := filepath.Join(a.folder(), "bootstrap")
-	output(exec.CommandContext(a.ctx, "go", "build", "-ldflags=-s -w", "-tags=lambda.norpc", "-o", program, "github.com/howdah/howdah/functions/cmd/bootstrap"))
+	output(exec.CommandContext(a.ctx, "go", "build", "-ldflags=-s -w", "-tags=lambda.norpc", "-o", program, "github.com/howdah/howdah/cmd/howdah-lambda"))
 	write(filepath.Dir(program), functions.SettingsFile, "")
 	var asked atomic.Bool
 	lambda := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {

@@ -8,7 +8,7 @@ import (
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/hpdl/calendar"
 	"github.com/howdah/howdah/hpdl/props"
-	wt "github.com/howdah/howdah/hpdl/workflow/workflowtest"
+	wt "github.com/howdah/howdah/hpdl/workflowdef/workflowtest"
 )
 
 // A graph is a workflow that every system can run. Its action number i makes

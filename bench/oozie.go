@@ -6,7 +6,7 @@ import (
 
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/hpdl/props"
-	"github.com/howdah/howdah/localstack/oozie"
+	"github.com/howdah/howdah/localstack/testbed/oozie"
 )
 
 const (

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/howdah/howdah/localstack/cloud"
+	"github.com/howdah/howdah/localstack/testbed/cloud"
 )
 
 // A bill counts what AWS charges for.

@@ -18,7 +18,7 @@ import (
 	"go.temporal.io/sdk/worker"
 	"go.temporal.io/sdk/workflow"
 
-	"github.com/howdah/howdah/localstack/toolcache"
+	"github.com/howdah/howdah/localstack/testbed/toolcache"
 )
 
 const (

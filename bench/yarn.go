@@ -12,13 +12,13 @@ import (
 
 	"github.com/colinmarc/hdfs/v2"
 
+	"github.com/howdah/howdah/connectors/yarn"
 	"github.com/howdah/howdah/engine/job"
-	"github.com/howdah/howdah/engine/yarn"
 	"github.com/howdah/howdah/hpdl/props"
-	wt "github.com/howdah/howdah/hpdl/workflow/workflowtest"
-	"github.com/howdah/howdah/localstack/hadoop"
-	"github.com/howdah/howdah/localstack/oozie"
-	"github.com/howdah/howdah/localstack/toolcache"
+	wt "github.com/howdah/howdah/hpdl/workflowdef/workflowtest"
+	"github.com/howdah/howdah/localstack/testbed/hadoop"
+	"github.com/howdah/howdah/localstack/testbed/oozie"
+	"github.com/howdah/howdah/localstack/testbed/toolcache"
 )
 
 // onCluster is the applications in a folder on the test cluster's HDFS.

@@ -8,8 +8,8 @@ import (
 
 	"github.com/howdah/howdah/engine/coordinator"
 	"github.com/howdah/howdah/engine/job"
-	"github.com/howdah/howdah/hpdl/workflow/workflowtest"
-	"github.com/howdah/howdah/localstack/enginetest"
+	"github.com/howdah/howdah/hpdl/workflowdef/workflowtest"
+	"github.com/howdah/howdah/localstack/testbed/enginetest"
 )
 
 func only(body string) string { return workflowtest.App(workflowtest.Action("a", body, "end", "fail")) }

@@ -31,7 +31,7 @@ import (
 	"github.com/howdah/howdah/functions/eventbus"
 	"github.com/howdah/howdah/functions/queue"
 	"github.com/howdah/howdah/functions/stepfunctions"
-	"github.com/howdah/howdah/localstack/moto"
+	"github.com/howdah/howdah/localstack/testbed/moto"
 	"github.com/howdah/howdah/statemachines"
 )
 

@@ -12,9 +12,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 
-	"github.com/howdah/howdah/engine/egress"
-	"github.com/howdah/howdah/engine/filesystem"
-	"github.com/howdah/howdah/engine/yarn"
+	"github.com/howdah/howdah/connectors/egress"
+	"github.com/howdah/howdah/connectors/filesystem"
+	"github.com/howdah/howdah/connectors/yarn"
 )
 
 const (

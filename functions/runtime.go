@@ -11,9 +11,9 @@ import (
 	"github.com/aws/aws-lambda-go/lambda"
 	"github.com/aws/aws-sdk-go-v2/aws"
 
+	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/engine"
 	"github.com/howdah/howdah/engine/doctor"
-	"github.com/howdah/howdah/engine/filesystem"
 	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/functions/bucket"

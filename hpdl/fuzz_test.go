@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/howdah/howdah/hpdl"
-	"github.com/howdah/howdah/hpdl/workflow/workflowtest"
+	"github.com/howdah/howdah/hpdl/workflowdef/workflowtest"
 )
 
 func FuzzValidate(f *testing.F) {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/howdah/howdah/hpdl/diag"
 	"github.com/howdah/howdah/hpdl/grammar"
-	"github.com/howdah/howdah/hpdl/workflow"
+	"github.com/howdah/howdah/hpdl/workflowdef"
 	"github.com/howdah/howdah/hpdl/xmldoc"
 )
 
@@ -19,8 +19,8 @@ func Validate(file string, data []byte) (root string, problems diag.Problems) {
 	switch {
 	case doc == nil:
 		return "", problems
-	case doc.Root.Tag == workflow.Root:
-		return doc.Root.Tag, append(problems, workflow.Validate(doc)...)
+	case doc.Root.Tag == workflowdef.Root:
+		return doc.Root.Tag, append(problems, workflowdef.Validate(doc)...)
 	}
 	return doc.Root.Tag, slices.Concat(problems, grammar.Check(doc), expressionWarnings(doc))
 }

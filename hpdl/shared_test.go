@@ -14,8 +14,8 @@ import (
 	"github.com/howdah/howdah/hpdl/diag"
 	"github.com/howdah/howdah/hpdl/el"
 	"github.com/howdah/howdah/hpdl/props"
-	"github.com/howdah/howdah/hpdl/workflow"
-	"github.com/howdah/howdah/hpdl/workflow/workflowtest"
+	"github.com/howdah/howdah/hpdl/workflowdef"
+	"github.com/howdah/howdah/hpdl/workflowdef/workflowtest"
 )
 
 func readShared(t *testing.T, path ...string) []byte {
@@ -66,17 +66,17 @@ func TestExpressionsAgreeWithOozie(t *testing.T) {
 		t.Fatal(err)
 	}
 	run := &workflowtest.Run{
-		Info:  workflow.Job{ID: "ID-W", Name: "w", AppPath: root + "/app", User: "ada", Conf: conf},
-		Nodes: map[string]workflow.NodeState{"first": {Transition: "try", ExternalID: "-", ExternalStatus: "OK", TrackerURI: "-"}},
+		Info:  workflowdef.Job{ID: "ID-W", Name: "w", AppPath: root + "/app", User: "ada", Conf: conf},
+		Nodes: map[string]workflowdef.NodeState{"first": {Transition: "try", ExternalID: "-", ExternalStatus: "OK", TrackerURI: "-"}},
 		Files: map[string]int64{},
 	}
 	for name, text := range suite.Files {
 		run.Files[root+"/"+name] = int64(len(text))
 	}
-	env := workflow.NewEnv(run)
+	env := workflowdef.NewEnv(run)
 
 	for _, c := range suite.Cases {
-		app, problems := workflow.Parse("workflow.xml", []byte(strings.ReplaceAll(suite.Files["app/workflow.xml"], "@TEXT@", c.Fill["TEXT"])))
+		app, problems := workflowdef.Parse("workflow.xml", []byte(strings.ReplaceAll(suite.Files["app/workflow.xml"], "@TEXT@", c.Fill["TEXT"])))
 		if app == nil {
 			t.Fatalf("%s: %s", c.Name, problems)
 		}

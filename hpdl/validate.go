@@ -5,8 +5,8 @@ import (
 
 	"github.com/beevik/etree"
 
-	"github.com/howdah/howdah/hpdl/bundle"
-	"github.com/howdah/howdah/hpdl/coordinator"
+	"github.com/howdah/howdah/hpdl/bundledef"
+	"github.com/howdah/howdah/hpdl/coordinatordef"
 	"github.com/howdah/howdah/hpdl/diag"
 	"github.com/howdah/howdah/hpdl/el"
 	"github.com/howdah/howdah/hpdl/xmldoc"
@@ -22,13 +22,13 @@ func expressionWarnings(doc *xmldoc.Document) (warnings diag.Problems) {
 		}
 	}
 	switch doc.Root.Tag {
-	case coordinator.Root:
-		coordinator.Texts(doc.Root, func(at *etree.Element, _, text string, language el.Env) { warn(at, el.Check(text, language)) })
-	case bundle.Root:
-		warn(doc.Root, el.Check(doc.Root.SelectAttrValue("name", ""), bundle.Language()))
+	case coordinatordef.Root:
+		coordinatordef.Texts(doc.Root, func(at *etree.Element, _, text string, language el.Env) { warn(at, el.Check(text, language)) })
+	case bundledef.Root:
+		warn(doc.Root, el.Check(doc.Root.SelectAttrValue("name", ""), bundledef.Language()))
 		for section := range doc.Root.ChildElementsSeq() {
 			if section.Tag != "parameters" {
-				el.CheckElement(section, bundle.Language(), warn)
+				el.CheckElement(section, bundledef.Language(), warn)
 			}
 		}
 	}

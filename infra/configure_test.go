@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/howdah/howdah/engine/settings"
-	"github.com/howdah/howdah/localstack/cloud"
+	"github.com/howdah/howdah/localstack/testbed/cloud"
 )
 
 func TestConfigure(t *testing.T) {

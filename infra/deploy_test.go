@@ -18,9 +18,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
 
 	"github.com/howdah/howdah/api/wire"
-	"github.com/howdah/howdah/localstack/cloud"
-	"github.com/howdah/howdah/localstack/moto"
-	"github.com/howdah/howdah/localstack/toolcache"
+	"github.com/howdah/howdah/localstack/testbed/cloud"
+	"github.com/howdah/howdah/localstack/testbed/moto"
+	"github.com/howdah/howdah/localstack/testbed/toolcache"
 )
 
 // ministack is an emulator of AWS that deploys templates and runs the functions' own programs.
@@ -63,7 +63,7 @@ func startMinistack(t *testing.T) ministack {
 }
 
 func (m ministack) cdk(t *testing.T, args ...string) {
-	makefile, err := os.ReadFile("../deploy.mk")
+	makefile, err := os.ReadFile("../Makefile")
 	must(t, err)
 	_, version, _ := strings.Cut(string(makefile), "aws-cdk@")
 	dir, err := toolcache.NPM(t.Context(), "aws-cdk", "aws-cdk@"+strings.Fields(version)[0])

@@ -10,10 +10,10 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/howdah/howdah/engine/secret"
 	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/functions"
 	"github.com/howdah/howdah/hpdl/props"
+	"github.com/howdah/howdah/hpdl/secret"
 )
 
 // fillPackage puts in dir what the functions run from: the programs, the settings,

@@ -8,7 +8,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 
 	"github.com/howdah/howdah/hpdl/props"
-	"github.com/howdah/howdah/localstack/cloud"
+	"github.com/howdah/howdah/localstack/testbed/cloud"
 )
 
 const apps = "s3://example-apps"

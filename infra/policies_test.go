@@ -18,8 +18,8 @@ import (
 	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/functions"
 	"github.com/howdah/howdah/hpdl/props"
-	"github.com/howdah/howdah/localstack/cloud"
-	"github.com/howdah/howdah/localstack/moto"
+	"github.com/howdah/howdah/localstack/testbed/cloud"
+	"github.com/howdah/howdah/localstack/testbed/moto"
 )
 
 // as is a request of the named function.

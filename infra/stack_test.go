@@ -20,7 +20,7 @@ import (
 
 	"github.com/howdah/howdah/functions"
 	"github.com/howdah/howdah/functions/dynamo"
-	"github.com/howdah/howdah/localstack/toolcache"
+	"github.com/howdah/howdah/localstack/testbed/toolcache"
 )
 
 func same(t testing.TB, what string, got, want any, options ...cmp.Option) {

@@ -15,8 +15,8 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/jsii-runtime-go"
 
-	"github.com/howdah/howdah/localstack/cloud"
-	"github.com/howdah/howdah/localstack/moto"
+	"github.com/howdah/howdah/localstack/testbed/cloud"
+	"github.com/howdah/howdah/localstack/testbed/moto"
 )
 
 // scratch lasts for all tests. programs is what `make lambdas` built, and stubs stands in where nothing runs.

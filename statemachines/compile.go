@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"regexp"
 
-	"github.com/howdah/howdah/hpdl/workflow"
+	"github.com/howdah/howdah/hpdl/workflowdef"
 )
 
 const (
@@ -32,7 +32,7 @@ const (
 
 // Compile returns the fullest picture of the graph that Step Functions accepts.
 // Each Task calls the named Lambda function.
-func Compile(app *workflow.App, function string) *Machine {
+func Compile(app *workflowdef.App, function string) *Machine {
 	for style := CopyWaysOut; ; style++ {
 		if machine := CompileIn(app, function, style); machine != nil {
 			return machine
@@ -41,7 +41,7 @@ func Compile(app *workflow.App, function string) *Machine {
 }
 
 // CompileIn compiles in one style. It returns nil if the graph cannot be drawn so, or would be too large.
-func CompileIn(app *workflow.App, function string, style Style) *Machine {
+func CompileIn(app *workflowdef.App, function string, style Style) *Machine {
 	c := &compiler{app: app, function: function, style: style, joins: joins{app: app}}
 	graph := c.machine()
 	if c.gaveUp {

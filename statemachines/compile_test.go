@@ -8,16 +8,16 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/howdah/howdah/hpdl/workflow"
-	wt "github.com/howdah/howdah/hpdl/workflow/workflowtest"
+	"github.com/howdah/howdah/hpdl/workflowdef"
+	wt "github.com/howdah/howdah/hpdl/workflowdef/workflowtest"
 	sm "github.com/howdah/howdah/statemachines"
 )
 
 const fs = `<fs><mkdir path="/a"/></fs>`
 
-func parse(t *testing.T, definition string) *workflow.App {
+func parse(t *testing.T, definition string) *workflowdef.App {
 	t.Helper()
-	app, problems := workflow.Parse("workflow.xml", []byte(definition))
+	app, problems := workflowdef.Parse("workflow.xml", []byte(definition))
 	if err := problems.Err(); err != nil {
 		t.Fatal(err)
 	}

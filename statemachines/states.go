@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/howdah/howdah/hpdl/workflow"
+	"github.com/howdah/howdah/hpdl/workflowdef"
 )
 
 const (
@@ -20,7 +20,7 @@ const (
 
 // compiler turns nodes into states.
 type compiler struct {
-	app      *workflow.App
+	app      *workflowdef.App
 	function string
 	style    Style
 	joins    joins
@@ -52,9 +52,9 @@ func (c *compiler) machine() *Graph {
 	c.names = map[string]int{}
 	top := newScope(false)
 	if c.style == FollowAll {
-		top.graph.StartAt = c.follow(top, workflow.StartName)
+		top.graph.StartAt = c.follow(top, workflowdef.StartName)
 	} else {
-		top.graph.StartAt = c.enter(top, workflow.StartName)
+		top.graph.StartAt = c.enter(top, workflowdef.StartName)
 	}
 	top.graph.Comment = "Oozie workflow, compiled by Howdah"
 	return top.graph
@@ -67,7 +67,7 @@ func (c *compiler) enter(s *scope, name string) string {
 		return entry
 	}
 	switch node := c.app.Node(name); {
-	case node.Kind == workflow.Join:
+	case node.Kind == workflowdef.Join:
 		// Any join ends a branch. Outside one it has no meaning that can be drawn.
 		c.gaveUp = !s.isBranch
 		entry = c.add(s, name, " (wait)", &State{Type: Succeed})
@@ -81,27 +81,27 @@ func (c *compiler) enter(s *scope, name string) string {
 }
 
 // draw adds a node's Task, and the states that lead on from it.
-func (c *compiler) draw(s *scope, node *workflow.Node) string {
+func (c *compiler) draw(s *scope, node *workflowdef.Node) string {
 	task := c.task(node.Name)
 	entry := c.add(s, node.Name, "", task)
 	switch node.Kind {
-	case workflow.Start, workflow.Join:
+	case workflowdef.Start, workflowdef.Join:
 		c.link(s, task, node.To)
-	case workflow.Action:
+	case workflowdef.Action:
 		c.link(s, task, node.To)
 		task.Catch = []Catcher{{ErrorEquals: []string{ActionError}, Next: c.enter(s, node.ErrorTo)}}
-	case workflow.Decision:
+	case workflowdef.Decision:
 		task.Next = c.choice(s, node)
-	case workflow.Fork:
+	case workflowdef.Fork:
 		task.Next = c.parallel(s, node)
-	case workflow.End:
+	case workflowdef.End:
 		if s.isBranch {
 			s.ends = true
 			task.Next = c.add(s, node.Name, " (leave fork)", &State{Type: Fail, Error: Ended})
 		} else {
 			task.End = true
 		}
-	case workflow.Kill:
+	case workflowdef.Kill:
 		task.End = true // The engine answers Stopped, which fails the execution from any depth.
 	}
 	return entry
@@ -109,14 +109,14 @@ func (c *compiler) draw(s *scope, node *workflow.Node) string {
 
 // link leads a state on to a node.
 func (c *compiler) link(s *scope, state *State, to string) {
-	if s.isBranch && c.app.Node(to).Kind == workflow.Join {
+	if s.isBranch && c.app.Node(to).Kind == workflowdef.Join {
 		state.End = true
 	} else {
 		state.Next = c.enter(s, to)
 	}
 }
 
-func (c *compiler) choice(s *scope, decision *workflow.Node) string {
+func (c *compiler) choice(s *scope, decision *workflowdef.Node) string {
 	state := &State{Type: Choice}
 	name := c.add(s, decision.Name, " (switch)", state)
 	for _, arm := range decision.Cases {
@@ -128,7 +128,7 @@ func (c *compiler) choice(s *scope, decision *workflow.Node) string {
 	return name
 }
 
-func (c *compiler) parallel(s *scope, fork *workflow.Node) string {
+func (c *compiler) parallel(s *scope, fork *workflowdef.Node) string {
 	state := &State{Type: Parallel, ResultPath: json.RawMessage("null")}
 	name := c.add(s, fork.Name, " (branches)", state)
 	ends := false
@@ -198,7 +198,7 @@ func whenNext(node, state string) Rule {
 // clashes with a role or a number.
 func (c *compiler) add(s *scope, node, role string, state *State) string {
 	const roomForNumber = len(" #9999")
-	if node == workflow.StartName {
+	if node == workflowdef.StartName {
 		node = "(start)"
 	}
 	name := node[:min(len(node), maxStateName-roomForNumber-len(role))] + role

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/howdah/howdah/localstack/toolcache"
+	"github.com/howdah/howdah/localstack/testbed/toolcache"
 	sm "github.com/howdah/howdah/statemachines"
 )
 

@@ -14,7 +14,7 @@ import (
 	"github.com/howdah/howdah/engine/access"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/functions/gateway"
-	"github.com/howdah/howdah/localstack/enginetest"
+	"github.com/howdah/howdah/localstack/testbed/enginetest"
 )
 
 func TestALinkSurvivesSignInAndRevokingEndsTheSession(t *testing.T) {

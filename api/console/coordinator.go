@@ -8,7 +8,7 @@ import (
 
 	"github.com/howdah/howdah/engine/coordinator"
 	"github.com/howdah/howdah/engine/job"
-	hpdl "github.com/howdah/howdah/hpdl/coordinator"
+	"github.com/howdah/howdah/hpdl/coordinatordef"
 	"github.com/howdah/howdah/hpdl/diag"
 	"github.com/howdah/howdah/hpdl/props"
 )
@@ -253,7 +253,7 @@ type lack struct {
 	More  int
 }
 
-func lacksOf(missing hpdl.Lacks, most int) (lacks []lack) {
+func lacksOf(missing coordinatordef.Lacks, most int) (lacks []lack) {
 	for _, one := range missing {
 		items := one.Items()
 		lacks = append(lacks, lack{one.Input, items[:min(len(items), most)], max(len(items)-most, 0)})

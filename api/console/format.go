@@ -11,7 +11,7 @@ import (
 	"unicode"
 
 	"github.com/howdah/howdah/hpdl/calendar"
-	hpdl "github.com/howdah/howdah/hpdl/coordinator"
+	"github.com/howdah/howdah/hpdl/coordinatordef"
 	"github.com/howdah/howdah/hpdl/diag"
 )
 
@@ -111,7 +111,7 @@ func percent[T int | time.Duration](part, whole T) string {
 	return strconv.FormatFloat(100*float64(part)/float64(max(whole, 1)), 'f', 2, 64) + "%"
 }
 
-func frequency(f hpdl.Frequency) string {
+func frequency(f coordinatordef.Frequency) string {
 	n, unit := f.Period.Count, strings.ToLower(string(f.Period.Unit))
 	if unit == "minute" && n%60 == 0 {
 		n, unit = n/60, "hour"

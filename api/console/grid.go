@@ -11,7 +11,7 @@ import (
 	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/engine/workflow"
 	"github.com/howdah/howdah/hpdl/diag"
-	hpdl "github.com/howdah/howdah/hpdl/workflow"
+	"github.com/howdah/howdah/hpdl/workflowdef"
 )
 
 const (
@@ -111,7 +111,7 @@ func (p *coordinatorPage) grid() error {
 }
 
 // fit drops the oldest runs, going by the size of the newest workflow. It also returns that one's nodes.
-func (p *coordinatorPage) fit(runs []*coordinator.Brief) ([]*coordinator.Brief, []*hpdl.Node, error) {
+func (p *coordinatorPage) fit(runs []*coordinator.Brief) ([]*coordinator.Brief, []*workflowdef.Node, error) {
 	for _, run := range slices.Backward(runs) {
 		if run.Workflow == "" {
 			continue
@@ -147,7 +147,7 @@ func (v *visit) outline(j *workflow.Job) ([]workflow.NodeSummary, error) {
 }
 
 // nodeRows has the actions that any run has reached, in the order of the definition, and then any that it has lost.
-func (p *coordinatorPage) nodeRows(runs []*coordinator.Brief, definition []*hpdl.Node) ([]gridRow, error) {
+func (p *coordinatorPage) nodeRows(runs []*coordinator.Brief, definition []*workflowdef.Node) ([]gridRow, error) {
 	var keys []store.Key
 	columns := map[string]int{}
 	for i, run := range runs {

@@ -13,9 +13,9 @@ import (
 
 	"github.com/howdah/howdah/engine/action/launch"
 	"github.com/howdah/howdah/engine/job"
-	"github.com/howdah/howdah/engine/secret"
 	"github.com/howdah/howdah/engine/workflow"
 	"github.com/howdah/howdah/hpdl/props"
+	"github.com/howdah/howdah/hpdl/secret"
 	"github.com/howdah/howdah/hpdl/xmldoc"
 )
 

@@ -15,7 +15,7 @@ import (
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/workflow"
 	"github.com/howdah/howdah/hpdl/props"
-	"github.com/howdah/howdah/localstack/enginetest"
+	"github.com/howdah/howdah/localstack/testbed/enginetest"
 )
 
 func TestAFailedWorkflowIsExplainedAndRerun(t *testing.T) {

@@ -10,11 +10,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/howdah/howdah/api"
+	"github.com/howdah/howdah/api/rest"
 	"github.com/howdah/howdah/engine/access"
 	"github.com/howdah/howdah/engine/bundle"
 	"github.com/howdah/howdah/engine/job"
-	"github.com/howdah/howdah/localstack/enginetest"
+	"github.com/howdah/howdah/localstack/testbed/enginetest"
 )
 
 const (
@@ -100,7 +100,7 @@ func newToken(w *enginetest.World, user string) (string, *access.Token) {
 }
 
 func (b *browser) handler() http.Handler {
-	return api.New(b.Engine, api.Options{AdminToken: ownerToken, AdminUser: enginetest.User, Simple: b.simple})
+	return rest.New(b.Engine, rest.Options{AdminToken: ownerToken, AdminUser: enginetest.User, Simple: b.simple})
 }
 
 func (b *browser) send(r *http.Request, headers ...string) answer {

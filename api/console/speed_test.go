@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/howdah/howdah/api"
+	"github.com/howdah/howdah/api/rest"
 	"github.com/howdah/howdah/engine"
 	"github.com/howdah/howdah/engine/action"
 	"github.com/howdah/howdah/engine/coordinator"
@@ -23,7 +23,7 @@ import (
 	"github.com/howdah/howdah/engine/workflow"
 	"github.com/howdah/howdah/hpdl/props"
 	"github.com/howdah/howdah/localstack/embedded"
-	"github.com/howdah/howdah/localstack/enginetest"
+	"github.com/howdah/howdah/localstack/testbed/enginetest"
 )
 
 // instant ends each action at once. Those of one job in a hundred fail.
@@ -97,7 +97,7 @@ func BenchmarkPages(b *testing.B) {
 		}
 	}
 
-	handler := api.New(w.Engine, api.Options{AdminToken: ownerToken, AdminUser: enginetest.User})
+	handler := rest.New(w.Engine, rest.Options{AdminToken: ownerToken, AdminUser: enginetest.User})
 	welcome, signIn := httptest.NewRecorder(), httptest.NewRequest(http.MethodPost, "/oozie/sign-in", nil)
 	signIn.PostForm = url.Values{"token": {ownerToken}}
 	handler.ServeHTTP(welcome, signIn)

@@ -4,7 +4,7 @@ import (
 	"image/color"
 	"math"
 
-	"github.com/howdah/howdah/hpdl/workflow"
+	"github.com/howdah/howdah/hpdl/workflowdef"
 )
 
 // canvas is what both picture formats can do.
@@ -73,15 +73,15 @@ func (b *box) outline() []point {
 	left, right, top, bottom := b.x-b.width/2, b.x+b.width/2, b.y-nodeHeight/2, b.y+nodeHeight/2
 	const slant = 14
 	switch b.kind {
-	case workflow.Decision:
+	case workflowdef.Decision:
 		return []point{{left, b.y}, {left + slant, top}, {right - slant, top}, {right, b.y}, {right - slant, bottom}, {left + slant, bottom}}
-	case workflow.Fork:
+	case workflowdef.Fork:
 		return []point{{left + slant, top}, {right - slant, top}, {right, bottom}, {left, bottom}}
-	case workflow.Join:
+	case workflowdef.Join:
 		return []point{{left, top}, {right, top}, {right - slant, bottom}, {left + slant, bottom}}
 	}
 	radius := float64(nodeHeight) / 2
-	if b.kind == workflow.Action {
+	if b.kind == workflowdef.Action {
 		radius = 5
 	}
 	var corners []point

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/howdah/howdah/hpdl/workflow"
+	"github.com/howdah/howdah/hpdl/workflowdef"
 )
 
 // Figure is a graph laid out, for a page that gives it its own colours and links.
@@ -22,7 +22,7 @@ type Figure struct {
 // Shape is a node. Outline is SVG path data, around the centre X, Y.
 type Shape struct {
 	Name, Label, Caption, Status string
-	Kind                         workflow.Kind
+	Kind                         workflowdef.Kind
 	X, Y                         int
 	Outline                      string
 }
@@ -105,7 +105,7 @@ func Flow(steps []Step) *Graph {
 		if n, ok := seen[step.Name]; ok {
 			return n
 		}
-		n := &node{name: step.Name, label: step.Name, kind: workflow.Action, state: State{Status: step.Status}}
+		n := &node{name: step.Name, label: step.Name, kind: workflowdef.Action, state: State{Status: step.Status}}
 		seen[step.Name], open[step.Name] = n, true
 		for _, name := range step.Next {
 			if !open[name] && (step.Name != "" || seen[name] == nil) {

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/howdah/howdah/hpdl/workflow"
+	"github.com/howdah/howdah/hpdl/workflowdef"
 )
 
 // State is what a run has made of a node. A node that it has not reached has none.
@@ -23,7 +23,7 @@ type Graph struct {
 
 type node struct {
 	name, label, detail string
-	kind                workflow.Kind
+	kind                workflowdef.Kind
 	state               State
 }
 
@@ -34,23 +34,23 @@ type edge struct {
 
 // New returns a workflow's graph. Kill nodes, to which most actions lead, are
 // left out unless showKill is set or the run has come to one.
-func New(app *workflow.App, title string, states map[string]State, showKill bool) *Graph {
+func New(app *workflowdef.App, title string, states map[string]State, showKill bool) *Graph {
 	g := &Graph{title: title}
 	seen := map[string]*node{}
-	var visit func(def *workflow.Node) *node
-	visit = func(def *workflow.Node) *node {
+	var visit func(def *workflowdef.Node) *node
+	visit = func(def *workflowdef.Node) *node {
 		if n, ok := seen[def.Name]; ok {
 			return n
 		}
 		n := &node{name: def.Name, label: def.Name, detail: def.Type, kind: def.Kind, state: states[def.Name]}
-		if def.Kind == workflow.Start {
+		if def.Kind == workflowdef.Start {
 			n.label = "start"
 		}
 		seen[def.Name] = n
 		linked := map[string]bool{}
 		for _, name := range def.Targets() {
-			taken := n.state.Transition == name || def.Kind == workflow.Fork && n.state.Status == "OK"
-			if target := app.Node(name); !linked[name] && (target.Kind != workflow.Kill || showKill || taken) {
+			taken := n.state.Transition == name || def.Kind == workflowdef.Fork && n.state.Status == "OK"
+			if target := app.Node(name); !linked[name] && (target.Kind != workflowdef.Kill || showKill || taken) {
 				linked[name] = true
 				g.edges = append(g.edges, edge{n, visit(target), name == def.ErrorTo && name != def.To, taken})
 			}
@@ -58,7 +58,7 @@ func New(app *workflow.App, title string, states map[string]State, showKill bool
 		g.nodes = append(g.nodes, n)
 		return n
 	}
-	visit(app.Node(workflow.StartName))
+	visit(app.Node(workflowdef.StartName))
 	slices.Reverse(g.nodes)
 	return g
 }
@@ -76,7 +76,7 @@ func (n *node) colors() (line, fill color.RGBA) {
 	switch status := n.state.Status; {
 	case status == "":
 		return grey, white
-	case status == "ERROR" || status == "FAILED" || status == "KILLED" || n.kind == workflow.Kill:
+	case status == "ERROR" || status == "FAILED" || status == "KILLED" || n.kind == workflowdef.Kill:
 		return red, color.RGBA{0xfe, 0xe2, 0xe2, 0xff}
 	case status == "OK":
 		return green, color.RGBA{0xdc, 0xfc, 0xe7, 0xff}
@@ -86,7 +86,7 @@ func (n *node) colors() (line, fill color.RGBA) {
 
 // caption is the line below a node's name. It has the status in words, for those who cannot tell the colours apart.
 func (n *node) caption() string {
-	if n.kind != workflow.Action {
+	if n.kind != workflowdef.Action {
 		return ""
 	}
 	return strings.TrimSpace(n.detail + " " + n.state.Status)
@@ -104,9 +104,9 @@ func (e edge) color() color.RGBA {
 
 func hex(c color.RGBA) string { return fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.B) }
 
-var dotShapes = map[workflow.Kind]string{
-	workflow.Start: "circle", workflow.End: "doublecircle", workflow.Kill: "octagon", workflow.Decision: "diamond",
-	workflow.Fork: "trapezium", workflow.Join: "invtrapezium", workflow.Action: "box",
+var dotShapes = map[workflowdef.Kind]string{
+	workflowdef.Start: "circle", workflowdef.End: "doublecircle", workflowdef.Kill: "octagon", workflowdef.Decision: "diamond",
+	workflowdef.Fork: "trapezium", workflowdef.Join: "invtrapezium", workflowdef.Action: "box",
 }
 
 // DOT writes the graph in Graphviz's language.

@@ -9,12 +9,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/howdah/howdah/hpdl/workflow"
+	"github.com/howdah/howdah/hpdl/workflowdef"
 )
 
-func parse(t *testing.T, nodes string) *workflow.App {
+func parse(t *testing.T, nodes string) *workflowdef.App {
 	t.Helper()
-	app, problems := workflow.Parse("test", []byte(`<workflow-app xmlns="uri:oozie:workflow:0.5" name="a"><start to="n0"/>`+nodes+
+	app, problems := workflowdef.Parse("test", []byte(`<workflow-app xmlns="uri:oozie:workflow:0.5" name="a"><start to="n0"/>`+nodes+
 		`<kill name="fail"><message>m</message></kill><end name="end"/></workflow-app>`))
 	if app == nil {
 		t.Fatal(problems)
@@ -81,7 +81,7 @@ func TestLayoutOfRandomGraphs(t *testing.T) {
 
 func TestFormats(t *testing.T) {
 	app := parse(t, action("n0", "n1", "fail")+action("n1", "end", "fail"))
-	states := map[string]State{workflow.StartName: {"OK", "n0"}, "n0": {"OK", "n1"}, "n1": {"RUNNING", ""}}
+	states := map[string]State{workflowdef.StartName: {"OK", "n0"}, "n0": {"OK", "n1"}, "n1": {"RUNNING", ""}}
 	g := New(app, `<script>"a"`, states, false)
 
 	var dot, svg, picture bytes.Buffer

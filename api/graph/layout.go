@@ -6,7 +6,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"github.com/howdah/howdah/hpdl/workflow"
+	"github.com/howdah/howdah/hpdl/workflowdef"
 )
 
 // Sizes are in pixels. Labels are in a font of fixed width.
@@ -52,7 +52,7 @@ func (g *Graph) layout() (*layout, error) {
 	}
 	for _, n := range g.nodes {
 		width := float64(max(utf8.RuneCountInString(n.label), len(n.caption())))*charWidth + 24
-		if n.kind != workflow.Action {
+		if n.kind != workflowdef.Action {
 			width += 20
 		}
 		boxes[n] = &box{node: n, width: width}

@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/howdah/howdah/engine/launcher"
+	"github.com/howdah/howdah/launcher"
 )
 
 func main() { os.Exit(launcher.Main(os.Args[1:])) }

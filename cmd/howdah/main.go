@@ -7,8 +7,8 @@ import (
 	"os/signal"
 	"syscall"
 
-	"github.com/howdah/howdah/api/cli"
-	"github.com/howdah/howdah/engine/launcher"
+	"github.com/howdah/howdah/cli"
+	"github.com/howdah/howdah/launcher"
 )
 
 // version is set by the linker.
@@ -22,5 +22,5 @@ func main() {
 	// The first signal asks for a clean stop; a second ends the process.
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop)
-	os.Exit(cli.New(version, runCommand, checkCommand, serveCommand, planCommand, compileCommand).Run(ctx, os.Args[1:]))
+	os.Exit(cli.New(version).Run(ctx, os.Args[1:]))
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/howdah/howdah/engine/bundle"
 	"github.com/howdah/howdah/engine/coordinator"
 	"github.com/howdah/howdah/engine/job"
-	wt "github.com/howdah/howdah/hpdl/workflow/workflowtest"
-	et "github.com/howdah/howdah/localstack/enginetest"
+	wt "github.com/howdah/howdah/hpdl/workflowdef/workflowtest"
+	et "github.com/howdah/howdah/localstack/testbed/enginetest"
 )
 
 // hourly writes a coordinator of so many runs of one scripted action, and returns its URI.

@@ -8,7 +8,7 @@ import (
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/outbox"
 	"github.com/howdah/howdah/engine/store"
-	hpdl "github.com/howdah/howdah/hpdl/bundle"
+	"github.com/howdah/howdah/hpdl/bundledef"
 	"github.com/howdah/howdah/hpdl/props"
 )
 
@@ -154,14 +154,14 @@ func (j *Job) settle(p *job.Platform) {
 // source is what a bundle was given. It never changes.
 type source struct {
 	store.Meta
-	Job          string             `json:"job"`
-	Definition   string             `json:"definition"`
-	Conf         props.Map          `json:"conf"`
-	Traces       props.Traces       `json:"traces,omitempty"`
-	Coordinators []hpdl.Coordinator `json:"coordinators"`
+	Job          string                  `json:"job"`
+	Definition   string                  `json:"definition"`
+	Conf         props.Map               `json:"conf"`
+	Traces       props.Traces            `json:"traces,omitempty"`
+	Coordinators []bundledef.Coordinator `json:"coordinators"`
 }
 
-func sourceOf(id string, app *hpdl.App) *source {
+func sourceOf(id string, app *bundledef.App) *source {
 	return &source{Job: id, Definition: app.Text, Conf: app.Conf.Values, Traces: app.Conf.Traces, Coordinators: app.Coordinators}
 }
 

@@ -18,8 +18,8 @@ import (
 	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/engine/why"
 	"github.com/howdah/howdah/hpdl/props"
-	wt "github.com/howdah/howdah/hpdl/workflow/workflowtest"
-	et "github.com/howdah/howdah/localstack/enginetest"
+	wt "github.com/howdah/howdah/hpdl/workflowdef/workflowtest"
+	et "github.com/howdah/howdah/localstack/testbed/enginetest"
 )
 
 const (

@@ -3,8 +3,8 @@ package bundle
 import (
 	"context"
 
-	"github.com/howdah/howdah/engine/secret"
 	"github.com/howdah/howdah/engine/store"
+	"github.com/howdah/howdah/hpdl/secret"
 )
 
 // Secrets returns those of a bundle, and those that it gives its coordinators. They never change.

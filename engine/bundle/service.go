@@ -6,11 +6,11 @@ import (
 	"errors"
 	"io/fs"
 
+	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/engine/coordinator"
-	"github.com/howdah/howdah/engine/filesystem"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/store"
-	hpdl "github.com/howdah/howdah/hpdl/bundle"
+	"github.com/howdah/howdah/hpdl/bundledef"
 	"github.com/howdah/howdah/hpdl/diag"
 	"github.com/howdah/howdah/hpdl/props"
 )
@@ -96,7 +96,7 @@ func (s *Service) prepare(ctx context.Context, submission Submission) (*draft, e
 }
 
 // checkStart makes the refusals that Oozie makes when it starts a bundle as it is submitted.
-func (s *Service) checkStart(ctx context.Context, user string, app *hpdl.App) error {
+func (s *Service) checkStart(ctx context.Context, user string, app *bundledef.App) error {
 	if len(app.Coordinators) == 0 {
 		return diag.Errorf("E1318", "No coordinator of the bundle is enabled")
 	}
@@ -122,7 +122,7 @@ func (s *Service) DryRun(ctx context.Context, submission Submission) error {
 	return nil
 }
 
-func (s *Service) read(ctx context.Context, submission Submission) (*hpdl.App, error) {
+func (s *Service) read(ctx context.Context, submission Submission) (*bundledef.App, error) {
 	conf, err := job.Receive(submission.Conf, nil, submission.User)
 	if err != nil {
 		return nil, err
@@ -136,10 +136,10 @@ func (s *Service) read(ctx context.Context, submission Submission) (*hpdl.App, e
 	if err != nil {
 		return nil, err
 	}
-	return hpdl.Load(app.File, app.Data, conf, defaults)
+	return bundledef.Load(app.File, app.Data, conf, defaults)
 }
 
-func memberSubmission(user string, bundleConf props.Traced, member hpdl.Coordinator) coordinator.Submission {
+func memberSubmission(user string, bundleConf props.Traced, member bundledef.Coordinator) coordinator.Submission {
 	conf := props.MergeTraced(bundleConf, props.Traced{Values: member.Conf, Traces: member.Traces})
 	conf.Values[job.Coordinator.PathProperty()] = member.Path
 	return coordinator.Submission{User: user, Conf: conf.Values, Traces: conf.Traces, Name: member.Name}

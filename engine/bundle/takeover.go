@@ -9,7 +9,7 @@ import (
 	"github.com/howdah/howdah/engine/coordinator"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/store"
-	hpdl "github.com/howdah/howdah/hpdl/bundle"
+	"github.com/howdah/howdah/hpdl/bundledef"
 )
 
 // Former is a bundle as Oozie has it.
@@ -72,7 +72,7 @@ func (s *Service) succeed(ctx context.Context, f *Former) (j *Job, _ *source, no
 	if err != nil {
 		return nil, nil, nil, err
 	}
-	app, err := hpdl.Load(j.AppPath, []byte(f.Definition), conf, nil)
+	app, err := bundledef.Load(j.AppPath, []byte(f.Definition), conf, nil)
 	if err != nil {
 		return nil, nil, nil, err
 	}

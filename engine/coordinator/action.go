@@ -11,7 +11,7 @@ import (
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/outbox"
 	"github.com/howdah/howdah/engine/store"
-	hpdl "github.com/howdah/howdah/hpdl/coordinator"
+	"github.com/howdah/howdah/hpdl/coordinatordef"
 	"github.com/howdah/howdah/hpdl/props"
 )
 
@@ -57,9 +57,9 @@ type Action struct {
 
 	// Revision is the definition that the action was made from. Its inputs are
 	// worked out again when needed, but what a rerun deletes is on record.
-	Revision int           `json:"revision,omitempty"`
-	Outputs  []Output      `json:"outputs,omitempty"`
-	Progress hpdl.Progress `json:"progress,omitzero"`
+	Revision int                     `json:"revision,omitempty"`
+	Outputs  []Output                `json:"outputs,omitempty"`
+	Progress coordinatordef.Progress `json:"progress,omitzero"`
 	// Timeout is in minutes.
 	Timeout int `json:"timeout"`
 	// Awaits are the keys of its await records.
@@ -169,6 +169,6 @@ func (a *Action) waitingSince() time.Time {
 	return cmp.Or(a.Released, a.RerunAt, a.Created)
 }
 
-func (a *Action) occasion() hpdl.Occasion {
-	return hpdl.Occasion{ID: a.ID(), Number: a.Number, Nominal: a.Nominal, Actual: a.Created}
+func (a *Action) occasion() coordinatordef.Occasion {
+	return coordinatordef.Occasion{ID: a.ID(), Number: a.Number, Nominal: a.Nominal, Actual: a.Created}
 }

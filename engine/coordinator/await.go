@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/howdah/howdah/engine/filesystem"
+	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/engine/store"
-	hpdl "github.com/howdah/howdah/hpdl/coordinator"
+	"github.com/howdah/howdah/hpdl/coordinatordef"
 )
 
 // maxAwaits bounds an action's await records, which are committed with it.
@@ -31,13 +31,13 @@ type await struct {
 	folder bool
 }
 
-func newAwait(mounts filesystem.Mounts, user string, absent hpdl.Absent, a *Action) *await {
+func newAwait(mounts filesystem.Mounts, user string, absent coordinatordef.Absent, a *Action) *await {
 	return &await{URI: qualified(mounts.As(user), absent.URI), User: user, Job: a.Job, Number: a.Number, folder: absent.Folder}
 }
 
 // qualified leaves a URI that cannot be qualified as it is. Checking it will tell why.
 func qualified(files filesystem.Files, uri string) string {
-	if hpdl.IsPartition(uri) {
+	if coordinatordef.IsPartition(uri) {
 		return uri
 	}
 	if full, err := files.Qualify(uri); err == nil {

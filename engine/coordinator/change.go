@@ -9,7 +9,7 @@ import (
 
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/hpdl/calendar"
-	hpdl "github.com/howdah/howdah/hpdl/coordinator"
+	"github.com/howdah/howdah/hpdl/coordinatordef"
 	"github.com/howdah/howdah/hpdl/diag"
 )
 
@@ -104,7 +104,7 @@ func (t *turn) change(user, via string, change Change) error {
 	}
 	if !change.End.IsZero() {
 		j.End, j.Stopped, j.Failure = change.End, false, ""
-		if j.Controls.Order == hpdl.LastOnly {
+		if j.Controls.Order == coordinatordef.LastOnly {
 			j.give(orderLook, j.Waiting.plus(j.Ready))
 		}
 	}
@@ -114,7 +114,7 @@ func (t *turn) change(user, via string, change Change) error {
 	return t.cut(job.Earliest(j.End, j.Pause))
 }
 
-func (c Change) describe(app *hpdl.App) (text string) {
+func (c Change) describe(app *coordinatordef.App) (text string) {
 	if !c.End.IsZero() {
 		text += " endtime=" + app.Date(c.End)
 	}

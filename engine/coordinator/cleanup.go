@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/howdah/howdah/engine/filesystem"
-	hpdl "github.com/howdah/howdah/hpdl/coordinator"
+	"github.com/howdah/howdah/connectors/filesystem"
+	"github.com/howdah/howdah/hpdl/coordinatordef"
 	"github.com/howdah/howdah/hpdl/diag"
 )
 
@@ -41,7 +41,7 @@ func (t *turn) clear(a *entry) {
 
 // removeOutput uses the trash where the cluster has one. It returns a line for the log.
 func removeOutput(ctx context.Context, files filesystem.Files, uri string) (line string, err error) {
-	if hpdl.IsPartition(uri) {
+	if coordinatordef.IsPartition(uri) {
 		return "Dropped the output " + uri, files.DropPartitions(ctx, uri)
 	}
 	found, err := filesystem.Exists(ctx, files, uri)

@@ -8,9 +8,9 @@ import (
 	"testing"
 	"testing/synctest"
 
+	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/engine"
 	"github.com/howdah/howdah/engine/coordinator"
-	"github.com/howdah/howdah/engine/filesystem"
 	"github.com/howdah/howdah/engine/store"
 )
 

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/howdah/howdah/engine/filesystem"
+	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/engine/job"
-	hpdl "github.com/howdah/howdah/hpdl/coordinator"
+	"github.com/howdah/howdah/hpdl/coordinatordef"
 	"github.com/howdah/howdah/hpdl/diag"
 	"github.com/howdah/howdah/hpdl/props"
 	"github.com/howdah/howdah/hpdl/xmldoc"
@@ -33,11 +33,11 @@ type Origin struct {
 // Former is a coordinator as Oozie has it.
 type Former struct {
 	Origin
-	Bundle    string        `json:"bundle,omitempty"`
-	Frequency string        `json:"frequency"`
-	Start     time.Time     `json:"start"`
-	End       time.Time     `json:"end"`
-	Controls  hpdl.Controls `json:"controls"`
+	Bundle    string                  `json:"bundle,omitempty"`
+	Frequency string                  `json:"frequency"`
+	Start     time.Time               `json:"start"`
+	End       time.Time               `json:"end"`
+	Controls  coordinatordef.Controls `json:"controls"`
 	// Pause is one that is to hold on Howdah too.
 	Pause time.Time `json:"pause,omitzero"`
 
@@ -147,7 +147,7 @@ func (s *Service) Examine(ctx context.Context, f *Former) (Verdict, error) {
 		overdue++
 	}
 	switch order := j.Controls.Order; {
-	case overdue > 0 && (order == hpdl.None || order == hpdl.LastOnly):
+	case overdue > 0 && (order == coordinatordef.None || order == coordinatordef.LastOnly):
 		verdict.notef("Nominal times that are due already: %d. Its execution order, %s, skips those that are late.", overdue, order)
 	case overdue > 0:
 		verdict.notef("Nominal times that are due already, and that Howdah catches up on: %d.", overdue)
@@ -214,7 +214,7 @@ func (s *Service) readFormer(ctx context.Context, f *Former, verdict *Verdict) (
 	}
 	files := s.p.Files.As(f.User)
 	var newer []string
-	app, text, err := hpdl.Load(hpdl.Source{
+	app, text, err := coordinatordef.Load(coordinatordef.Source{
 		File: conf.Values[job.Coordinator.PathProperty()], Data: []byte(f.Definition), Submitted: conf.Values,
 		ProcessingZone: f.ProcessingZone, HadoopConf: s.hadoopConf,
 		Include: func(uri string) ([]byte, error) {

@@ -14,9 +14,9 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/engine"
 	"github.com/howdah/howdah/engine/coordinator"
-	"github.com/howdah/howdah/engine/filesystem"
 	"github.com/howdah/howdah/engine/purge"
 	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/engine/store"

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/howdah/howdah/engine/filesystem"
+	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/store"
-	hpdl "github.com/howdah/howdah/hpdl/coordinator"
+	"github.com/howdah/howdah/hpdl/coordinatordef"
 	"github.com/howdah/howdah/hpdl/diag"
 )
 
@@ -63,7 +63,7 @@ func (t *turn) wait(a *entry) error {
 }
 
 // look checks the inputs of an action that no rerun is known to hold back.
-func (t *turn) look(a *entry, spec *hpdl.Action) error {
+func (t *turn) look(a *entry, spec *coordinatordef.Action) error {
 	searching := len(spec.Searching(&a.Progress)) > 0
 	outcome, awaited, err := t.check(a, spec)
 	a.ErrorCode, a.ErrorMessage = "", ""
@@ -103,7 +103,7 @@ func (t *turn) look(a *entry, spec *hpdl.Action) error {
 
 // await leaves the looking to the pollers. An action that waits for more paths
 // than that can cover, or met an error, stays due and looks for itself.
-func (t *turn) await(a *entry, outcome hpdl.Outcome, trouble bool) {
+func (t *turn) await(a *entry, outcome coordinatordef.Outcome, trouble bool) {
 	a.Awaits, a.awaits, a.Recheck = nil, nil, 0
 	for _, absent := range outcome.Absent[:min(len(outcome.Absent), maxAwaits)] {
 		w := newAwait(t.p.Files, t.job.User, absent, a.Action)
@@ -182,7 +182,7 @@ func (t *turn) ask(system, uri string) (bool, error) {
 func exists(ctx context.Context, files filesystem.Files, uri string) (bool, error) {
 	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
-	if hpdl.IsPartition(uri) {
+	if coordinatordef.IsPartition(uri) {
 		return files.PartitionExists(ctx, uri)
 	}
 	_, err := files.Stat(ctx, uri)

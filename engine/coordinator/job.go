@@ -6,7 +6,7 @@ import (
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/outbox"
 	"github.com/howdah/howdah/engine/store"
-	hpdl "github.com/howdah/howdah/hpdl/coordinator"
+	"github.com/howdah/howdah/hpdl/coordinatordef"
 )
 
 // The statuses that a coordinator has besides those of all jobs.
@@ -43,12 +43,12 @@ var orders = []order{orderRemove, orderKill, orderSuspend, orderResume, orderLoo
 // Job is a coordinator's own record. Its size does not grow with finished actions.
 type Job struct {
 	job.Header
-	Frequency hpdl.Frequency `json:"frequency"`
-	Zone      string         `json:"zone"`
-	Start     time.Time      `json:"start"`
-	End       time.Time      `json:"end"`
-	Pause     time.Time      `json:"pause,omitzero"`
-	Controls  hpdl.Controls  `json:"controls"`
+	Frequency coordinatordef.Frequency `json:"frequency"`
+	Zone      string                   `json:"zone"`
+	Start     time.Time                `json:"start"`
+	End       time.Time                `json:"end"`
+	Pause     time.Time                `json:"pause,omitzero"`
+	Controls  coordinatordef.Controls  `json:"controls"`
 	// Revision counts the updates.
 	Revision   int        `json:"revision,omitempty"`
 	ACLChanges ACLChanges `json:"aclChanges,omitzero"`
@@ -199,7 +199,7 @@ func (j *Job) beginAt() time.Time {
 // makeAt is when to make the next action, or zero if something else must happen first.
 func (j *Job) makeAt() time.Time {
 	backlog := maxBacklog
-	if j.Controls.Order == hpdl.LIFO {
+	if j.Controls.Order == coordinatordef.LIFO {
 		backlog = maxLIFOBacklog
 	}
 	if !j.free() || j.exhausted() || j.pausedAt(j.Next) || j.Counts[Waiting] >= j.Controls.Throttle || j.Counts[Ready] >= backlog {
@@ -227,7 +227,7 @@ func (j *Job) startAt(now time.Time) time.Time {
 	switch {
 	case len(j.Orders) > 0 || len(ready) == 0 || limit >= 0 && running.count() >= limit:
 		return time.Time{}
-	case j.Controls.Order == hpdl.LIFO && reached(j.makeAt(), now):
+	case j.Controls.Order == coordinatordef.LIFO && reached(j.makeAt(), now):
 		return time.Time{}
 	case j.StartAt.IsZero():
 		return j.Created

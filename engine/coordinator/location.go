@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/howdah/howdah/engine/filesystem"
+	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/engine/settings"
-	hpdl "github.com/howdah/howdah/hpdl/coordinator"
+	"github.com/howdah/howdah/hpdl/coordinatordef"
 	"github.com/howdah/howdah/hpdl/diag"
 )
 
@@ -53,7 +53,7 @@ func (s *Service) locator(user string) *locator {
 
 // locate takes a URI that no filesystem would accept as it is written. Its errors may pass.
 func (l *locator) locate(uri string) (location, error) {
-	if hpdl.IsPartition(uri) {
+	if coordinatordef.IsPartition(uri) {
 		return locatePartition(uri), nil
 	}
 	full, err := l.files.Qualify(uri)

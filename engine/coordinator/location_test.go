@@ -3,7 +3,7 @@ package coordinator
 import (
 	"testing"
 
-	"github.com/howdah/howdah/engine/filesystem"
+	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/settings"
 )

@@ -8,7 +8,7 @@ import (
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/engine/workflow"
-	hpdl "github.com/howdah/howdah/hpdl/coordinator"
+	"github.com/howdah/howdah/hpdl/coordinatordef"
 	"github.com/howdah/howdah/hpdl/diag"
 	"github.com/howdah/howdah/hpdl/props"
 )
@@ -38,14 +38,14 @@ func (t *turn) materialize() error {
 // derive fills an action in from the job's present definition.
 func (t *turn) derive(a *entry) (err error) {
 	a.Revision, a.Created, a.Timeout = t.job.Revision, t.now, t.job.Controls.Timeout
-	a.Progress, a.Outputs = hpdl.Progress{}, nil
+	a.Progress, a.Outputs = coordinatordef.Progress{}, nil
 	if a.spec, err = t.app.Materialize(a.occasion()); err != nil {
 		return err
 	}
 	a.Outputs = outputsOf(a.spec)
 	// An input on a filesystem that can never be reached would wait in vain.
 	for _, data := range a.spec.Inputs {
-		if len(data.URIs) > 0 && !hpdl.IsPartition(data.URIs[0]) && t.app.Logic == nil {
+		if len(data.URIs) > 0 && !coordinatordef.IsPartition(data.URIs[0]) && t.app.Logic == nil {
 			if _, err := t.p.Files.As(t.job.User).Qualify(data.URIs[0]); diag.Code(err) != "" {
 				return err
 			}
@@ -54,7 +54,7 @@ func (t *turn) derive(a *entry) (err error) {
 	return nil
 }
 
-func outputsOf(spec *hpdl.Action) (outputs []Output) {
+func outputsOf(spec *coordinatordef.Action) (outputs []Output) {
 	for _, data := range spec.Outputs {
 		unsafe := ""
 		if err := data.CheckRemovable(); err != nil {
@@ -93,7 +93,7 @@ func (t *turn) start() error {
 	j := t.job
 	ready, _ := j.startable()
 	number := ready.lowest()
-	if j.Controls.Order == hpdl.LIFO {
+	if j.Controls.Order == coordinatordef.LIFO {
 		number = ready.highest()
 	}
 	a, err := t.action(number)

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/howdah/howdah/engine/store"
-	hpdl "github.com/howdah/howdah/hpdl/coordinator"
+	"github.com/howdah/howdah/hpdl/coordinatordef"
 )
 
 // Brief is the part of an action's record that anyone may see. It must not be saved.
@@ -70,7 +70,7 @@ func (s *Service) Datasets(ctx context.Context, j *Job) (inputs, outputs []Serie
 	if err != nil {
 		return nil, nil, err
 	}
-	series := func(events []hpdl.Event) (all []Series) {
+	series := func(events []coordinatordef.Event) (all []Series) {
 		seen := map[Series]bool{}
 		for _, event := range events {
 			if one := (Series{event.Dataset.Name, event.Dataset.Template.Text}); !seen[one] {

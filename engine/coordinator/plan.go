@@ -6,9 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/howdah/howdah/engine/secret"
-	hpdl "github.com/howdah/howdah/hpdl/coordinator"
+	"github.com/howdah/howdah/hpdl/coordinatordef"
 	"github.com/howdah/howdah/hpdl/props"
+	"github.com/howdah/howdah/hpdl/secret"
 )
 
 // Plan is what a coordinator would do.
@@ -71,7 +71,7 @@ func (s *Service) Plan(ctx context.Context, submission Submission, from time.Tim
 		if err != nil {
 			return nil, err
 		}
-		properties, err := spec.Properties(&hpdl.Progress{})
+		properties, err := spec.Properties(&coordinatordef.Progress{})
 		if err != nil {
 			return nil, err
 		}
@@ -85,18 +85,18 @@ func (s *Service) Plan(ctx context.Context, submission Submission, from time.Tim
 }
 
 // imagine works out a draft's next action, and moves the draft on.
-func (d *Draft) imagine() (*hpdl.Action, error) {
+func (d *Draft) imagine() (*coordinatordef.Action, error) {
 	j := d.Job
 	a := Action{Job: j.ID, Number: j.Last + 1, Nominal: j.Next, Created: slices.MaxFunc([]time.Time{j.Created, j.Next}, time.Time.Compare)}
 	j.Last, j.Next = a.Number, d.definition.App.After(j.Next)
 	return d.definition.App.Materialize(a.occasion())
 }
 
-func planned(events []hpdl.Data) []PlannedData {
+func planned(events []coordinatordef.Data) []PlannedData {
 	all := make([]PlannedData, len(events))
 	for i, data := range events {
 		all[i] = PlannedData{Name: data.Name, URIs: data.URIs}
-		if !hpdl.IsPartition(data.Dataset.Template.Text) {
+		if !coordinatordef.IsPartition(data.Dataset.Template.Text) {
 			all[i].DoneFlag = data.Dataset.DoneFlag
 		}
 		for _, search := range data.Searches {
@@ -123,7 +123,7 @@ func (s *Service) DryRun(ctx context.Context, submission Submission) (string, er
 			return "", err
 		}
 		// An input that cannot be checked is shown like one that is missing.
-		var progress hpdl.Progress
+		var progress coordinatordef.Progress
 		_, _ = spec.Check(&progress, 0, func(uri string) (bool, error) { return exists(ctx, files, uri) })
 		text, err := spec.XML(&progress)
 		if err != nil {

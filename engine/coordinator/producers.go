@@ -10,7 +10,7 @@ import (
 
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/store"
-	hpdl "github.com/howdah/howdah/hpdl/coordinator"
+	"github.com/howdah/howdah/hpdl/coordinatordef"
 	"github.com/howdah/howdah/hpdl/diag"
 )
 
@@ -96,7 +96,7 @@ func (p *producers) job(id string) (*Job, error) {
 	return p.jobs[id], nil
 }
 
-func readURIs(spec *hpdl.Action, a *Action) []string {
+func readURIs(spec *coordinatordef.Action, a *Action) []string {
 	var uris []string
 	for _, instance := range spec.Reads(&a.Progress) {
 		uris = append(uris, instance.URI)
@@ -174,7 +174,7 @@ func (t *turn) producers() (p *producers, err error) {
 }
 
 // waitForReruns reports whether a rerun holds an action back, and if so leaves it waiting for that.
-func (t *turn) waitForReruns(a *entry, spec *hpdl.Action) (waits bool, err error) {
+func (t *turn) waitForReruns(a *entry, spec *coordinatordef.Action) (waits bool, err error) {
 	if waits, err := t.waitForCleanUps(a); waits || err != nil {
 		return waits, err
 	}
@@ -198,7 +198,7 @@ func (t *turn) waitForAny(a *entry, awaited runSet) (waits bool, err error) {
 	for len(awaited) > 0 {
 		id := awaited.jobs()[0]
 		run := RunID{Job: id, Number: awaited[id].highest()}
-		if p.jobs[id].Controls.Order == hpdl.LIFO {
+		if p.jobs[id].Controls.Order == coordinatordef.LIFO {
 			run.Number = awaited[id].lowest()
 		}
 		producer, err := t.anyAction(run)
@@ -282,7 +282,7 @@ func (t *turn) wakeWaiters(a *entry) {
 }
 
 // verifyRewritten has an action look for its inputs afresh if a rerun has left one of them absent.
-func (t *turn) verifyRewritten(a *entry, spec *hpdl.Action) error {
+func (t *turn) verifyRewritten(a *entry, spec *coordinatordef.Action) error {
 	if len(spec.Inputs) == 0 {
 		return nil
 	}
@@ -300,7 +300,7 @@ func (t *turn) verifyRewritten(a *entry, spec *hpdl.Action) error {
 		}
 		// With no answer it is not known to be there, and the usual check reports the trouble.
 		if found, _ := t.exists(instance.Flag); !found {
-			a.Progress = hpdl.Progress{}
+			a.Progress = coordinatordef.Progress{}
 			return nil
 		}
 	}
@@ -309,7 +309,7 @@ func (t *turn) verifyRewritten(a *entry, spec *hpdl.Action) error {
 
 // check looks for an action's inputs. A search stops at an instance that a rerun has yet to
 // rewrite, or it would pass over it and take an older one; check then returns the producers.
-func (t *turn) check(a *entry, spec *hpdl.Action) (outcome hpdl.Outcome, awaited runSet, err error) {
+func (t *turn) check(a *entry, spec *coordinatordef.Action) (outcome coordinatordef.Outcome, awaited runSet, err error) {
 	waited := t.now.Sub(a.waitingSince())
 	if len(spec.Searching(&a.Progress)) == 0 {
 		outcome, err = spec.Check(&a.Progress, waited, t.exists)
@@ -320,7 +320,7 @@ func (t *turn) check(a *entry, spec *hpdl.Action) (outcome hpdl.Outcome, awaited
 		return outcome, nil, err
 	}
 	named := map[string]bool{}
-	for _, instance := range spec.Reads(&hpdl.Progress{}) {
+	for _, instance := range spec.Reads(&coordinatordef.Progress{}) {
 		named[instance.Flag] = true
 	}
 	deletes, err := p.locator.locateAll(a.Delete)

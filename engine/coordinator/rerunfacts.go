@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	hpdl "github.com/howdah/howdah/hpdl/coordinator"
+	"github.com/howdah/howdah/hpdl/coordinatordef"
 	"github.com/howdah/howdah/hpdl/diag"
 )
 
@@ -44,7 +44,7 @@ func (v *survey) addChosen(j *Job, a *Action) error {
 	if v.request.Refresh {
 		next.Revision = j.Revision
 		next.Created = v.now()
-		next.Progress = hpdl.Progress{}
+		next.Progress = coordinatordef.Progress{}
 	}
 	spec, err := v.recall(v.ctx, &next)
 	if err != nil {
@@ -83,7 +83,7 @@ func (v *survey) addChosen(j *Job, a *Action) error {
 	return nil
 }
 
-func (v *survey) candidate(j *Job, a *Action, spec *hpdl.Action) (c *candidate, err error) {
+func (v *survey) candidate(j *Job, a *Action, spec *coordinatordef.Action) (c *candidate, err error) {
 	c = &candidate{RunID: a.runID(), name: fmt.Sprintf("%s@%d", j.Name, a.Number)}
 	reads := spec.Searching(&a.Progress)
 	for _, instance := range spec.Reads(&a.Progress) {
@@ -154,12 +154,12 @@ func (v *survey) earlier(j *Job, a *Action) (*candidate, error) {
 		a.After = run.After
 		if r.Refresh {
 			a.Revision = j.Revision
-			a.Progress = hpdl.Progress{}
+			a.Progress = coordinatordef.Progress{}
 		}
 	}
 	spec, err := v.recall(v.ctx, a)
 	if diag.Code(err) != "" {
-		spec = &hpdl.Action{} // It fails without waiting for anything.
+		spec = &coordinatordef.Action{} // It fails without waiting for anything.
 	} else if err != nil {
 		return nil, err
 	}
@@ -199,7 +199,7 @@ func (v *survey) addOutsiders() error {
 }
 
 // mayShare reports whether any of a job's runs could write what the request would have deleted.
-func (v *survey) mayShare(j *Job, app *hpdl.App) (bool, error) {
+func (v *survey) mayShare(j *Job, app *coordinatordef.App) (bool, error) {
 	if j.Revision > 0 {
 		return true, nil // Its older runs may have had other templates.
 	}
@@ -215,11 +215,11 @@ func (v *survey) mayShare(j *Job, app *hpdl.App) (bool, error) {
 	return false, nil
 }
 
-func (v *survey) addOutsidersOf(j *Job, app *hpdl.App, periods []period) error {
+func (v *survey) addOutsidersOf(j *Job, app *coordinatordef.App, periods []period) error {
 	var near numbers
 	for _, p := range periods {
 		var reach time.Duration
-		if spec, err := app.Materialize(hpdl.Occasion{Nominal: app.From(p.from), Actual: v.now()}); err == nil {
+		if spec, err := app.Materialize(coordinatordef.Occasion{Nominal: app.From(p.from), Actual: v.now()}); err == nil {
 			reach = spec.OutputReach()
 		}
 		first, err := v.numberFrom(v.ctx, j, p.from.Add(-reach))

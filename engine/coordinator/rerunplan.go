@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/howdah/howdah/engine/filesystem"
-	hpdl "github.com/howdah/howdah/hpdl/coordinator"
+	"github.com/howdah/howdah/connectors/filesystem"
+	"github.com/howdah/howdah/hpdl/coordinatordef"
 	"github.com/howdah/howdah/hpdl/diag"
 )
 
@@ -107,7 +107,7 @@ func reasonToKeep(output locatedOutput, outsiders *writers) string {
 	if output.Keep {
 		return "its <data-out> says nocleanup"
 	}
-	if !hpdl.IsPartition(output.URI) && !path.IsAbs(filesystem.Parse(output.URI).Path) {
+	if !coordinatordef.IsPartition(output.URI) && !path.IsAbs(filesystem.Parse(output.URI).Path) {
 		return "it is a relative path"
 	}
 	for run := range outsiders.of(output.location).all() {

@@ -3,7 +3,7 @@ package coordinator
 import (
 	"time"
 
-	hpdl "github.com/howdah/howdah/hpdl/coordinator"
+	"github.com/howdah/howdah/hpdl/coordinatordef"
 )
 
 // maxFormerActions bounds the history of a job that is taken over.
@@ -14,7 +14,7 @@ const submitAnew = "end the job on Oozie, and submit it to Howdah with the start
 // resumption finds where a job goes on: the number of Oozie's last action, and the
 // first nominal time that Oozie has not run. It refuses unless Howdah's calendar,
 // Oozie's newest action and Oozie's own next time all agree on that.
-func resumption(app *hpdl.App, f *Former, now time.Time, verdict *Verdict) (last int, next time.Time, err error) {
+func resumption(app *coordinatordef.App, f *Former, now time.Time, verdict *Verdict) (last int, next time.Time, err error) {
 	c := cursor{app: app, previous: app.Start.Add(-time.Minute), at: app.From(app.Start)}
 	var strays []FormerAction
 	var expected time.Time
@@ -71,14 +71,14 @@ func resumption(app *hpdl.App, f *Former, now time.Time, verdict *Verdict) (last
 	return c.passed, c.at, nil
 }
 
-func disagreement(app *hpdl.App, number int, oozie, howdah time.Time) error {
+func disagreement(app *coordinatordef.App, number int, oozie, howdah time.Time) error {
 	return CannotImport("the calendars disagree: action %d is for %s on Oozie, and would be for %s on Howdah; %s",
 		number, app.Date(oozie), app.Date(howdah), submitAnew)
 }
 
 // cursor walks a coordinator's nominal times.
 type cursor struct {
-	app *hpdl.App
+	app *coordinatordef.App
 	// passed counts the times before at, which is zero after the last.
 	passed       int
 	previous, at time.Time

@@ -3,9 +3,9 @@ package coordinator
 import (
 	"context"
 
-	"github.com/howdah/howdah/engine/secret"
 	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/hpdl/props"
+	"github.com/howdah/howdah/hpdl/secret"
 )
 
 // RevisionSecrets returns the secrets of one revision of a job. They never change.

@@ -19,7 +19,7 @@ import (
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/engine/workflow"
-	hpdl "github.com/howdah/howdah/hpdl/coordinator"
+	"github.com/howdah/howdah/hpdl/coordinatordef"
 )
 
 // The types of record, besides job.Coordinator, that Wake is for.
@@ -54,7 +54,7 @@ type Service struct {
 	workflows *workflow.Service
 	o         Options
 
-	apps   *lru.Cache[store.Key, *hpdl.App]
+	apps   *lru.Cache[store.Key, *coordinatordef.App]
 	reruns *lru.Cache[store.Key, *storedRerun]
 	// What follows only spares work. No promise depends on it.
 	turns   queues
@@ -65,7 +65,7 @@ type Service struct {
 func New(p *job.Platform, workflows *workflow.Service, o Options) *Service {
 	o.Poll, o.PollRate = cmp.Or(o.Poll, 500*time.Millisecond), cmp.Or(o.PollRate, 400)
 	s := &Service{p: p, workflows: workflows, o: o}
-	s.apps, _ = lru.New[store.Key, *hpdl.App](cachedApps) // Only a size below 1 fails.
+	s.apps, _ = lru.New[store.Key, *coordinatordef.App](cachedApps) // Only a size below 1 fails.
 	s.reruns, _ = lru.New[store.Key, *storedRerun](cachedReruns)
 	return s
 }
@@ -93,10 +93,10 @@ func (s *Service) now() time.Time { return s.p.Now().UTC().Truncate(time.Millise
 // definition is one revision of a job's application. It never changes, so it may be cached.
 type definition struct {
 	store.Meta
-	Job      string    `json:"job"`
-	Revision int       `json:"revision"`
-	App      *hpdl.App `json:"app"`
-	Text     string    `json:"text"`
+	Job      string              `json:"job"`
+	Revision int                 `json:"revision"`
+	App      *coordinatordef.App `json:"app"`
+	Text     string              `json:"text"`
 }
 
 func definitionKey(id string, revision int) store.Key {
@@ -106,7 +106,7 @@ func definitionKey(id string, revision int) store.Key {
 func (d *definition) Key() store.Key       { return definitionKey(d.Job, d.Revision) }
 func (d *definition) Places() store.Places { return store.Places{} }
 
-func (s *Service) app(ctx context.Context, id string, revision int) (*hpdl.App, error) {
+func (s *Service) app(ctx context.Context, id string, revision int) (*coordinatordef.App, error) {
 	if app, ok := s.apps.Get(definitionKey(id, revision)); ok {
 		return app, nil
 	}
@@ -128,7 +128,7 @@ func (s *Service) hadoopConf(hostPort, name string) string {
 }
 
 // recall works out again what an action's revision says of it.
-func (s *Service) recall(ctx context.Context, a *Action) (*hpdl.Action, error) {
+func (s *Service) recall(ctx context.Context, a *Action) (*coordinatordef.Action, error) {
 	app, err := s.app(ctx, a.Job, a.Revision)
 	if err != nil {
 		return nil, err

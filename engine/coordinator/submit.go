@@ -7,10 +7,10 @@ import (
 	"io/fs"
 	"strings"
 
-	"github.com/howdah/howdah/engine/filesystem"
+	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/store"
-	hpdl "github.com/howdah/howdah/hpdl/coordinator"
+	"github.com/howdah/howdah/hpdl/coordinatordef"
 	"github.com/howdah/howdah/hpdl/diag"
 	"github.com/howdah/howdah/hpdl/props"
 )
@@ -91,11 +91,11 @@ func (s *Service) read(ctx context.Context, user string, submitted props.Traced)
 	} else if err != nil {
 		return nil, err
 	}
-	defaults, err := job.ReadDefaults(ctx, files, filesystem.Join(found.Dir, hpdl.DefaultsFile))
+	defaults, err := job.ReadDefaults(ctx, files, filesystem.Join(found.Dir, coordinatordef.DefaultsFile))
 	if err != nil {
 		return nil, err
 	}
-	app, text, err := hpdl.Load(hpdl.Source{
+	app, text, err := coordinatordef.Load(coordinatordef.Source{
 		File: found.File, Data: found.Data, Submitted: conf.Values, Traces: conf.Traces, Defaults: defaults,
 		ProcessingZone: s.p.Settings.TimeZone, HadoopConf: s.hadoopConf,
 		Include: func(uri string) ([]byte, error) { return readInclude(ctx, files, includeURI(found.Dir, uri)) },

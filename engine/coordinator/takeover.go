@@ -10,7 +10,7 @@ import (
 
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/store"
-	hpdl "github.com/howdah/howdah/hpdl/coordinator"
+	"github.com/howdah/howdah/hpdl/coordinatordef"
 	"github.com/howdah/howdah/hpdl/diag"
 )
 
@@ -181,7 +181,7 @@ func (s *Service) inherit(ctx context.Context, draft *Draft, old FormerAction) (
 	}
 	// As on Oozie, a rerun need not wait for inputs that were found once, unless it must find out which they were.
 	a.Progress.Ready = old.Workflow != "" && a.spec != nil && app.Logic == nil &&
-		!slices.ContainsFunc(a.spec.Inputs, func(input hpdl.Data) bool { return len(input.Searches) > 0 })
+		!slices.ContainsFunc(a.spec.Inputs, func(input coordinatordef.Data) bool { return len(input.Searches) > 0 })
 	if a.ErrorMessage == "" && a.Workflow != "" && (a.Status == Failed || a.Status == Killed) {
 		a.ErrorMessage = fmt.Sprintf("its workflow %s was %s on Oozie", a.Workflow, a.Status)
 	}

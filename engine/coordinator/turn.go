@@ -10,11 +10,11 @@ import (
 
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/outbox"
-	"github.com/howdah/howdah/engine/secret"
 	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/engine/workflow"
-	hpdl "github.com/howdah/howdah/hpdl/coordinator"
+	"github.com/howdah/howdah/hpdl/coordinatordef"
 	"github.com/howdah/howdah/hpdl/diag"
+	"github.com/howdah/howdah/hpdl/secret"
 )
 
 const propNotify = "oozie.coord.action.notification.url"
@@ -34,7 +34,7 @@ type turn struct {
 	ctx context.Context
 	now time.Time
 	job *Job
-	app *hpdl.App
+	app *coordinatordef.App
 	// safeMode limits the turn to passing orders on and following workflows.
 	safeMode bool
 
@@ -69,7 +69,7 @@ type entry struct {
 		due    time.Time
 	}
 	// spec caches recall.
-	spec    *hpdl.Action
+	spec    *coordinatordef.Action
 	awaits  []*await
 	removed bool
 }
@@ -125,7 +125,7 @@ func (t *turn) enter(action *Action) *entry {
 	return a
 }
 
-func (t *turn) spec(a *entry) (spec *hpdl.Action, err error) {
+func (t *turn) spec(a *entry) (spec *coordinatordef.Action, err error) {
 	if a.spec == nil {
 		a.spec, err = t.recall(t.ctx, a.Action)
 	}

@@ -7,11 +7,11 @@ import (
 	"github.com/pmezard/go-difflib/difflib"
 
 	"github.com/howdah/howdah/engine/job"
-	"github.com/howdah/howdah/engine/secret"
 	"github.com/howdah/howdah/engine/store"
-	hpdl "github.com/howdah/howdah/hpdl/coordinator"
+	"github.com/howdah/howdah/hpdl/coordinatordef"
 	"github.com/howdah/howdah/hpdl/diag"
 	"github.com/howdah/howdah/hpdl/props"
+	"github.com/howdah/howdah/hpdl/secret"
 )
 
 // Update reads a job's definition again, with conf in place of its properties
@@ -61,12 +61,12 @@ func replacement(old, given props.Map) props.Map {
 }
 
 // sameSchedule refuses what would move nominal times. The end may be the one that a change has set.
-func sameSchedule(j *Job, old, app *hpdl.App) error {
+func sameSchedule(j *Job, old, app *coordinatordef.App) error {
 	end := old.End
 	if app.End.Equal(j.End) {
 		end = j.End
 	}
-	frequency := func(f hpdl.Frequency) string {
+	frequency := func(f coordinatordef.Frequency) string {
 		if f.Period.EndOf {
 			return f.Value() + " END_OF_" + f.Unit()
 		}
@@ -88,7 +88,7 @@ func sameSchedule(j *Job, old, app *hpdl.App) error {
 }
 
 // differences masks before it compares, since a diff parts a password from the name that it is known by.
-func differences(old, app *hpdl.App, confGiven bool) string {
+func differences(old, app *coordinatordef.App, confGiven bool) string {
 	var masker secret.Masker
 	oldConf, newConf := masker.Props(old.Conf), masker.Props(app.Conf)
 	conf := "No conf update requested\n"

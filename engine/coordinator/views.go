@@ -8,7 +8,7 @@ import (
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/engine/workflow"
-	hpdl "github.com/howdah/howdah/hpdl/coordinator"
+	"github.com/howdah/howdah/hpdl/coordinatordef"
 	"github.com/howdah/howdah/hpdl/diag"
 	"github.com/howdah/howdah/hpdl/props"
 )
@@ -48,7 +48,7 @@ func (s *Service) Definition(ctx context.Context, j *Job) (string, error) {
 type ActionInfo struct {
 	*Action
 	// Missing is what it waits for, or still waited for when it ended.
-	Missing hpdl.Lacks
+	Missing coordinatordef.Lacks
 }
 
 // Action reads one action by its id.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/workflow"
-	hpdl "github.com/howdah/howdah/hpdl/coordinator"
+	"github.com/howdah/howdah/hpdl/coordinatordef"
 	"github.com/howdah/howdah/hpdl/diag"
 )
 
@@ -73,9 +73,9 @@ func (t *turn) obey(a *entry, o order) {
 func (t *turn) skipAt(a *entry) time.Time {
 	switch order := t.job.Controls.Order; {
 	case !a.RerunAt.IsZero():
-	case order == hpdl.None:
+	case order == coordinatordef.None:
 		return a.Nominal.Add(time.Minute)
-	case order == hpdl.LastOnly:
+	case order == coordinatordef.LastOnly:
 		if next := t.app.After(a.Nominal); !next.After(t.job.End) {
 			return next
 		}

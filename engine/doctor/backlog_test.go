@@ -12,8 +12,8 @@ import (
 	"github.com/howdah/howdah/engine/doctor"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/store"
-	wt "github.com/howdah/howdah/hpdl/workflow/workflowtest"
-	et "github.com/howdah/howdah/localstack/enginetest"
+	wt "github.com/howdah/howdah/hpdl/workflowdef/workflowtest"
+	et "github.com/howdah/howdah/localstack/testbed/enginetest"
 )
 
 // lostWakeups drops the wake-ups of one type of record, once that is set.

@@ -11,9 +11,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/howdah/howdah/engine/filesystem"
+	"github.com/howdah/howdah/connectors/filesystem"
+	"github.com/howdah/howdah/connectors/yarn"
 	"github.com/howdah/howdah/engine/settings"
-	"github.com/howdah/howdah/engine/yarn"
 )
 
 // letIn is the fix for a daemon that does not answer.

@@ -4,9 +4,9 @@ import (
 	"strings"
 
 	"github.com/howdah/howdah/engine/job"
-	"github.com/howdah/howdah/engine/secret"
 	"github.com/howdah/howdah/hpdl/diag"
 	"github.com/howdah/howdah/hpdl/props"
+	"github.com/howdah/howdah/hpdl/secret"
 )
 
 // Admit is the inverse of Mask, for properties that a user gives: to the view's subject, or

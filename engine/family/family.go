@@ -13,9 +13,9 @@ import (
 	"github.com/howdah/howdah/engine/bundle"
 	"github.com/howdah/howdah/engine/coordinator"
 	"github.com/howdah/howdah/engine/job"
-	"github.com/howdah/howdah/engine/secret"
 	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/engine/workflow"
+	"github.com/howdah/howdah/hpdl/secret"
 )
 
 // cachedLists is large because most lists are empty.

@@ -5,7 +5,7 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/howdah/howdah/engine/secret"
+	"github.com/howdah/howdah/hpdl/secret"
 )
 
 // logPatience keeps a store that does not answer from holding up the line that says so.

@@ -7,8 +7,8 @@ import (
 
 	"github.com/howdah/howdah/engine/coordinator"
 	"github.com/howdah/howdah/engine/job"
-	"github.com/howdah/howdah/engine/secret"
 	"github.com/howdah/howdah/engine/store"
+	"github.com/howdah/howdah/hpdl/secret"
 )
 
 // View masks one answer, page or message. It learns from each record that is read under its

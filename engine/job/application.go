@@ -8,10 +8,10 @@ import (
 	"io"
 	"io/fs"
 
-	"github.com/howdah/howdah/engine/filesystem"
-	"github.com/howdah/howdah/engine/secret"
+	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/hpdl/diag"
 	"github.com/howdah/howdah/hpdl/props"
+	"github.com/howdah/howdah/hpdl/secret"
 	"github.com/howdah/howdah/hpdl/xmldoc"
 )
 

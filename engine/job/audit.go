@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/howdah/howdah/engine/secret"
 	"github.com/howdah/howdah/engine/store"
+	"github.com/howdah/howdah/hpdl/secret"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/store"
-	et "github.com/howdah/howdah/localstack/enginetest"
+	et "github.com/howdah/howdah/localstack/testbed/enginetest"
 )
 
 type listed struct{ job.Header }

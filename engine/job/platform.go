@@ -6,12 +6,12 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/howdah/howdah/engine/filesystem"
+	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/engine/outbox"
-	"github.com/howdah/howdah/engine/secret"
 	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/hpdl/el"
+	"github.com/howdah/howdah/hpdl/secret"
 )
 
 const (

@@ -10,7 +10,7 @@ package outbox
 import (
 	"time"
 
-	"github.com/howdah/howdah/engine/mail"
+	"github.com/howdah/howdah/connectors/mail"
 )
 
 // Message is something to send. Exactly one of Watcher, URL, Event and Mail is set.

@@ -20,8 +20,8 @@ import (
 	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/engine/workflow"
-	wt "github.com/howdah/howdah/hpdl/workflow/workflowtest"
-	et "github.com/howdah/howdah/localstack/enginetest"
+	wt "github.com/howdah/howdah/hpdl/workflowdef/workflowtest"
+	et "github.com/howdah/howdah/localstack/testbed/enginetest"
 )
 
 const (

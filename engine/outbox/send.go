@@ -8,8 +8,8 @@ import (
 	"net/url"
 	"time"
 
-	"github.com/howdah/howdah/engine/egress"
-	"github.com/howdah/howdah/engine/mail"
+	"github.com/howdah/howdah/connectors/egress"
+	"github.com/howdah/howdah/connectors/mail"
 	"github.com/howdah/howdah/engine/store"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/howdah/howdah/engine/mail"
+	"github.com/howdah/howdah/connectors/mail"
 	"github.com/howdah/howdah/engine/outbox"
 	"github.com/howdah/howdah/hpdl/calendar"
 )

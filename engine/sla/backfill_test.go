@@ -8,8 +8,8 @@ import (
 	"github.com/howdah/howdah/engine/coordinator"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/outbox"
-	wt "github.com/howdah/howdah/hpdl/workflow/workflowtest"
-	et "github.com/howdah/howdah/localstack/enginetest"
+	wt "github.com/howdah/howdah/hpdl/workflowdef/workflowtest"
+	et "github.com/howdah/howdah/localstack/testbed/enginetest"
 )
 
 // failingRun submits a coordinator with one run. It has an SLA, and so have its

@@ -11,8 +11,8 @@ import (
 	"github.com/howdah/howdah/engine/outbox"
 	"github.com/howdah/howdah/engine/sla"
 	"github.com/howdah/howdah/engine/workflow"
-	wt "github.com/howdah/howdah/hpdl/workflow/workflowtest"
-	et "github.com/howdah/howdah/localstack/enginetest"
+	wt "github.com/howdah/howdah/hpdl/workflowdef/workflowtest"
+	et "github.com/howdah/howdah/localstack/testbed/enginetest"
 )
 
 // info asks for a start within 10 minutes, an end within 60, and at most 30 between.

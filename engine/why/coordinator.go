@@ -7,7 +7,7 @@ import (
 
 	"github.com/howdah/howdah/engine/coordinator"
 	"github.com/howdah/howdah/engine/job"
-	hpdl "github.com/howdah/howdah/hpdl/coordinator"
+	"github.com/howdah/howdah/hpdl/coordinatordef"
 )
 
 var failures = []coordinator.ActionStatus{coordinator.Failed, coordinator.Killed, coordinator.TimedOut}
@@ -208,7 +208,7 @@ func (x *inquiry) lack(a *coordinator.ActionInfo) string {
 		missing += len(lack.Items())
 	}
 	if first := a.Missing.BlockedOn(); first != "" {
-		i := slices.IndexFunc(a.Missing, func(lack hpdl.Lack) bool { return slices.Contains(lack.Items(), first) })
+		i := slices.IndexFunc(a.Missing, func(lack coordinatordef.Lack) bool { return slices.Contains(lack.Items(), first) })
 		text = "the input " + a.Missing[i].Input + ": " + first
 	}
 	if missing > 1 {

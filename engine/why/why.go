@@ -12,8 +12,8 @@ import (
 	"github.com/howdah/howdah/engine"
 	"github.com/howdah/howdah/engine/family"
 	"github.com/howdah/howdah/engine/job"
-	"github.com/howdah/howdah/engine/secret"
 	"github.com/howdah/howdah/hpdl/calendar"
+	"github.com/howdah/howdah/hpdl/secret"
 )
 
 // Explain follows a job or an action of any kind down to what holds it up or made

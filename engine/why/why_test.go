@@ -14,7 +14,7 @@ import (
 	"github.com/howdah/howdah/engine/coordinator"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/why"
-	"github.com/howdah/howdah/localstack/enginetest"
+	"github.com/howdah/howdah/localstack/testbed/enginetest"
 )
 
 var (

@@ -9,7 +9,7 @@ import (
 	"github.com/howdah/howdah/engine/action"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/store"
-	hpdl "github.com/howdah/howdah/hpdl/workflow"
+	"github.com/howdah/howdah/hpdl/workflowdef"
 )
 
 // wakeNode takes a node as far as it can go now.
@@ -55,7 +55,7 @@ func (s *Service) advance(ctx context.Context, t *turn, waiter *Waiter) error {
 	case s.p.InSafeMode(ctx):
 		n.Lease = Lease{}
 		n.LookAt = job.Earliest(n.LookAt, s.p.Now())
-	case t.def.Kind == hpdl.Action:
+	case t.def.Kind == workflowdef.Action:
 		return s.start(ctx, t, waiter)
 	default:
 		s.control(ctx, t)

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/howdah/howdah/engine/job"
-	"github.com/howdah/howdah/hpdl/workflow/workflowtest"
-	"github.com/howdah/howdah/localstack/enginetest"
+	"github.com/howdah/howdah/hpdl/workflowdef/workflowtest"
+	"github.com/howdah/howdah/localstack/testbed/enginetest"
 )
 
 // doubling waits for a minute, and then forks into two calls of itself.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/store"
-	hpdl "github.com/howdah/howdah/hpdl/workflow"
+	"github.com/howdah/howdah/hpdl/workflowdef"
 	"github.com/howdah/howdah/statemachines"
 )
 
@@ -78,7 +78,7 @@ func (s *Service) admit(ctx context.Context, a statemachines.Arrival) (*turn, *s
 	switch {
 	case def == nil:
 		return nil, nil, fmt.Errorf("job %s has no node %q", j.ID, a.Node)
-	case j.Status == job.Succeeded && (def.Kind == hpdl.End || a.Follow):
+	case j.Status == job.Succeeded && (def.Kind == workflowdef.End || a.Follow):
 		return nil, &statemachines.Answer{Next: statemachines.Arrived}, nil
 	case j.Finished():
 		return nil, new(stopped("the job is " + string(j.Status))), nil

@@ -6,7 +6,7 @@ import (
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/hpdl/diag"
 	"github.com/howdah/howdah/hpdl/el"
-	hpdl "github.com/howdah/howdah/hpdl/workflow"
+	"github.com/howdah/howdah/hpdl/workflowdef"
 )
 
 // control runs a node that is not an action. It has no effect outside the
@@ -16,14 +16,14 @@ func (s *Service) control(ctx context.Context, t *turn) {
 	n := t.node
 	n.ExternalStatus = string(OK)
 	switch t.def.Kind {
-	case hpdl.Decision:
+	case workflowdef.Decision:
 		s.decide(ctx, t)
-	case hpdl.Kill:
+	case workflowdef.Kill:
 		s.killNode(ctx, t)
-	case hpdl.End:
+	case workflowdef.End:
 		t.finish(OK, "")
 		t.setJob(job.Succeeded)
-	case hpdl.Fork:
+	case workflowdef.Fork:
 		t.finish(OK, "*")
 	default:
 		t.finish(OK, t.def.To)

@@ -5,12 +5,12 @@ import (
 	"errors"
 	"io/fs"
 
-	"github.com/howdah/howdah/engine/filesystem"
+	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/hpdl/diag"
 	"github.com/howdah/howdah/hpdl/el"
 	"github.com/howdah/howdah/hpdl/props"
-	hpdl "github.com/howdah/howdah/hpdl/workflow"
+	"github.com/howdah/howdah/hpdl/workflowdef"
 	"github.com/howdah/howdah/hpdl/xmldoc"
 )
 
@@ -30,7 +30,7 @@ func (s *Service) DryRun(ctx context.Context, submission Submission) error {
 	return nil
 }
 
-func (s *Service) dryRun(ctx context.Context, draft *Draft, def *hpdl.Node, env el.Env) error {
+func (s *Service) dryRun(ctx context.Context, draft *Draft, def *workflowdef.Node, env el.Env) error {
 	plan := draft.plan
 	if _, err := el.Evaluate(def.Message, env); err != nil || def.Body == nil {
 		return err

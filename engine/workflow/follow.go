@@ -7,7 +7,7 @@ import (
 
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/store"
-	hpdl "github.com/howdah/howdah/hpdl/workflow"
+	"github.com/howdah/howdah/hpdl/workflowdef"
 	"github.com/howdah/howdah/statemachines"
 )
 
@@ -25,7 +25,7 @@ func (s *Service) follow(ctx context.Context, a statemachines.Arrival) error {
 	if err != nil {
 		return err
 	}
-	w := way{app: t.plan.app, done: map[string]*Node{}, joins: map[string]*hpdl.Node{}}
+	w := way{app: t.plan.app, done: map[string]*Node{}, joins: map[string]*workflowdef.Node{}}
 	for _, n := range nodes {
 		if n.Done() {
 			w.done[n.Name] = n
@@ -36,7 +36,7 @@ func (s *Service) follow(ctx context.Context, a statemachines.Arrival) error {
 		answer := statemachines.Answer{Next: statemachines.Arrived}
 		if join == nil {
 			answer = stopped("the job has ended")
-		} else if a.Node == hpdl.StartName {
+		} else if a.Node == workflowdef.StartName {
 			answer = stopped("a join has no fork")
 			if err := s.failOnJoin(ctx, a.Execution, join); err != nil {
 				return err
@@ -55,7 +55,7 @@ func (s *Service) follow(ctx context.Context, a statemachines.Arrival) error {
 }
 
 // failOnJoin fails a job that has reached a join outside any fork.
-func (s *Service) failOnJoin(ctx context.Context, x statemachines.Execution, join *hpdl.Node) error {
+func (s *Service) failOnJoin(ctx context.Context, x statemachines.Execution, join *workflowdef.Node) error {
 	return store.Retry(ctx, func() error {
 		t, _, err := s.admit(ctx, statemachines.Arrival{Execution: x, Node: join.Name})
 		if t == nil {
@@ -69,25 +69,25 @@ func (s *Service) failOnJoin(ctx context.Context, x statemachines.Execution, joi
 
 // way reads a graph by the outcomes so far.
 type way struct {
-	app  *hpdl.App
+	app  *workflowdef.App
 	done map[string]*Node
 	// joins remembers what walk returned for each node.
-	joins map[string]*hpdl.Node
+	joins map[string]*workflowdef.Node
 	// next collects the unfinished nodes that have been reached.
 	next []string
 }
 
 // walk passes the finished nodes from the named one. It returns the join at
 // which the branch has ended, or nil if it has not.
-func (w *way) walk(name string) *hpdl.Node {
+func (w *way) walk(name string) *workflowdef.Node {
 	def := w.app.Node(name)
-	if def.Kind == hpdl.Join {
+	if def.Kind == workflowdef.Join {
 		return def
 	}
 	return w.pass(def)
 }
 
-func (w *way) pass(def *hpdl.Node) (join *hpdl.Node) {
+func (w *way) pass(def *workflowdef.Node) (join *workflowdef.Node) {
 	if join, walked := w.joins[def.Name]; walked {
 		return join
 	}
@@ -96,12 +96,12 @@ func (w *way) pass(def *hpdl.Node) (join *hpdl.Node) {
 	switch {
 	case n == nil:
 		w.next = append(w.next, def.Name)
-	case n.answer().Error == statemachines.Stopped || def.Kind == hpdl.End:
-	case def.Kind == hpdl.Fork:
+	case n.answer().Error == statemachines.Stopped || def.Kind == workflowdef.End:
+	case def.Kind == workflowdef.Fork:
 		if closing := w.branches(def); closing != nil {
 			return w.pass(closing)
 		}
-	case def.Kind == hpdl.Decision:
+	case def.Kind == workflowdef.Decision:
 		return w.walk(n.Transition)
 	case n.Status == Error:
 		return w.walk(def.ErrorTo)
@@ -113,8 +113,8 @@ func (w *way) pass(def *hpdl.Node) (join *hpdl.Node) {
 
 // branches returns the join that closes a fork once all its branches have ended.
 // Where they end at different joins, the last path's counts.
-func (w *way) branches(fork *hpdl.Node) *hpdl.Node {
-	var join *hpdl.Node
+func (w *way) branches(fork *workflowdef.Node) *workflowdef.Node {
+	var join *workflowdef.Node
 	open := false
 	for _, path := range fork.Paths {
 		join = w.walk(path)

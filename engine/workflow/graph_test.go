@@ -14,44 +14,44 @@ import (
 	"github.com/howdah/howdah/engine"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/workflow"
-	hpdl "github.com/howdah/howdah/hpdl/workflow"
-	wt "github.com/howdah/howdah/hpdl/workflow/workflowtest"
+	"github.com/howdah/howdah/hpdl/workflowdef"
+	wt "github.com/howdah/howdah/hpdl/workflowdef/workflowtest"
 	"github.com/howdah/howdah/hpdl/xmldoc"
-	et "github.com/howdah/howdah/localstack/enginetest"
+	et "github.com/howdah/howdah/localstack/testbed/enginetest"
 	"github.com/howdah/howdah/statemachines"
 )
 
 // reading is what a graph does, found by reading it directly.
 type reading struct {
-	app    *hpdl.App
+	app    *workflowdef.App
 	nodes  map[string]workflow.Status
 	status job.Status
 }
 
 // from runs a branch to the join that it ends at, or to nil.
-func (r *reading) from(name string) *hpdl.Node {
+func (r *reading) from(name string) *workflowdef.Node {
 	for node := r.app.Node(name); ; node = r.app.Node(name) {
-		if node.Kind == hpdl.Join {
+		if node.Kind == workflowdef.Join {
 			return node
 		}
 		r.nodes[name], name = workflow.OK, node.To
 		switch node.Kind {
-		case hpdl.End:
+		case workflowdef.End:
 			r.status = job.Succeeded
 			return nil
-		case hpdl.Kill:
+		case workflowdef.Kill:
 			r.status = job.Killed
 			return nil
-		case hpdl.Decision:
+		case workflowdef.Decision:
 			if name = node.Default; node.Cases[0].Predicate == "true" {
 				name = node.Cases[0].To
 			}
-		case hpdl.Action:
+		case workflowdef.Action:
 			if strings.HasPrefix(xmldoc.Text(node.Body, "exec"), "fail") {
 				r.nodes[node.Name], name = workflow.Error, node.ErrorTo
 			}
-		case hpdl.Fork:
-			var join *hpdl.Node
+		case workflowdef.Fork:
+			var join *workflowdef.Node
 			joined := 0
 			for _, path := range node.Paths {
 				if end := r.from(path); end != nil {
@@ -77,8 +77,8 @@ func (d drawnAs) Start(ctx context.Context, _ *statemachines.Machine, x statemac
 	return d.Executions.Start(ctx, d.machine, x)
 }
 
-func inStyle(t *testing.T, definition string, style statemachines.Style) (*hpdl.App, func(*engine.Ports)) {
-	app, problems := hpdl.Parse("workflow.xml", []byte(definition))
+func inStyle(t *testing.T, definition string, style statemachines.Style) (*workflowdef.App, func(*engine.Ports)) {
+	app, problems := workflowdef.Parse("workflow.xml", []byte(definition))
 	if err := problems.Err(); err != nil {
 		t.Fatal(err)
 	}
@@ -107,7 +107,7 @@ func TestMachinesDoWhatADirectReadingOfTheGraphDoes(t *testing.T) {
 			t.Run(fmt.Sprintf("seed %d style %d", seed, style), func(t *testing.T) {
 				app, drawn := inStyle(t, definition, style)
 				want := reading{app: app, nodes: map[string]workflow.Status{}}
-				want.from(hpdl.StartName)
+				want.from(workflowdef.StartName)
 				et.Run(t, func(w *et.World) {
 					id := w.Start(definition)
 					if seed%2 == 0 {
@@ -126,7 +126,7 @@ func TestMachinesDoWhatADirectReadingOfTheGraphDoes(t *testing.T) {
 						w.T.Errorf("nodes (-want +got):\n%s\n%s", diff, definition)
 					}
 					for name := range maps.Keys(got) {
-						if starts := w.Scripts.Starts(name); app.Node(name).Kind == hpdl.Action && starts != 1 {
+						if starts := w.Scripts.Starts(name); app.Node(name).Kind == workflowdef.Action && starts != 1 {
 							w.T.Errorf("%s started %d times", name, starts)
 						}
 					}
@@ -160,7 +160,7 @@ func TestGraphsThatOnlyRunWithTheForkChecksOff(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			et.Run(t, func(w *et.World) {
-				id := w.Start(c.definition, hpdl.ForkCheckProperty, "false")
+				id := w.Start(c.definition, workflowdef.ForkCheckProperty, "false")
 				w.Pass(time.Hour)
 				w.Expect(id, c.status, c.nodes...)
 				w.ExpectNothingDue()

@@ -10,7 +10,7 @@ import (
 	"github.com/howdah/howdah/engine/outbox"
 	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/hpdl/props"
-	hpdl "github.com/howdah/howdah/hpdl/workflow"
+	"github.com/howdah/howdah/hpdl/workflowdef"
 	"github.com/howdah/howdah/statemachines"
 )
 
@@ -42,13 +42,13 @@ const (
 	TypeDecision = "switch"
 )
 
-var controlTypes = map[hpdl.Kind]string{
-	hpdl.Start: TypeStart, hpdl.End: TypeEnd, hpdl.Kill: TypeKill,
-	hpdl.Fork: TypeFork, hpdl.Join: TypeJoin, hpdl.Decision: TypeDecision,
+var controlTypes = map[workflowdef.Kind]string{
+	workflowdef.Start: TypeStart, workflowdef.End: TypeEnd, workflowdef.Kill: TypeKill,
+	workflowdef.Fork: TypeFork, workflowdef.Join: TypeJoin, workflowdef.Decision: TypeDecision,
 }
 
-func typeOf(def *hpdl.Node) string {
-	if def.Kind == hpdl.Action {
+func typeOf(def *workflowdef.Node) string {
+	if def.Kind == workflowdef.Action {
 		return def.Type
 	}
 	return controlTypes[def.Kind]

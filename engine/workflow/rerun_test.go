@@ -5,10 +5,10 @@ import (
 	"time"
 
 	"github.com/howdah/howdah/engine/job"
-	"github.com/howdah/howdah/engine/secret"
 	"github.com/howdah/howdah/hpdl/props"
-	wt "github.com/howdah/howdah/hpdl/workflow/workflowtest"
-	et "github.com/howdah/howdah/localstack/enginetest"
+	"github.com/howdah/howdah/hpdl/secret"
+	wt "github.com/howdah/howdah/hpdl/workflowdef/workflowtest"
+	et "github.com/howdah/howdah/localstack/testbed/enginetest"
 )
 
 var failNodes = props.Map{"oozie.wf.rerun.failnodes": "true"}

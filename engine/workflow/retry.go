@@ -8,7 +8,7 @@ import (
 	"github.com/howdah/howdah/hpdl/diag"
 	"github.com/howdah/howdah/hpdl/el"
 	"github.com/howdah/howdah/hpdl/props"
-	hpdl "github.com/howdah/howdah/hpdl/workflow"
+	"github.com/howdah/howdah/hpdl/workflowdef"
 )
 
 // DefaultRetryInterval is an action's retry-interval when it gives none, in minutes.
@@ -35,7 +35,7 @@ func (p RetryPolicy) wait(retries int) time.Duration {
 }
 
 // retryPolicy evaluates a node's retry attributes, which depend on properties alone.
-func retryPolicy(def *hpdl.Node, conf props.Map) (RetryPolicy, error) {
+func retryPolicy(def *workflowdef.Node, conf props.Map) (RetryPolicy, error) {
 	env := el.Scope{Properties: conf}
 	policy := RetryPolicy{Interval: DefaultRetryInterval}
 	refuse := func(attribute string, why any) error {

@@ -12,7 +12,7 @@ import (
 	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/hpdl/diag"
 	"github.com/howdah/howdah/hpdl/props"
-	hpdl "github.com/howdah/howdah/hpdl/workflow"
+	"github.com/howdah/howdah/hpdl/workflowdef"
 )
 
 // Review is any one of a job's runs, with what the other runs made of its nodes.
@@ -20,7 +20,7 @@ type Review struct {
 	*Job
 	// Number is the run under review; Job's Run is the latest.
 	Number int
-	App    *hpdl.App
+	App    *workflowdef.App
 	Conf   props.Map
 	// Nodes are those that the run reached or kept, in that order. Their attempts are in Attempts.
 	Nodes []NodeSummary

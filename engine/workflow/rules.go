@@ -12,7 +12,7 @@ import (
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/outbox"
 	"github.com/howdah/howdah/hpdl/diag"
-	hpdl "github.com/howdah/howdah/hpdl/workflow"
+	"github.com/howdah/howdah/hpdl/workflowdef"
 )
 
 const (
@@ -27,7 +27,7 @@ const (
 type turn struct {
 	platform *job.Platform
 	plan     *plan
-	def      *hpdl.Node
+	def      *workflowdef.Node
 	job      *Job
 	node     *Node
 
@@ -52,7 +52,7 @@ func (t *turn) enter(retry RetryPolicy) {
 		Status: Prep, Created: now, Retry: retry,
 	}
 	stops := job.SplitList(t.plan.Conf[propSuspendOn])
-	if t.job.Status == job.Running && t.def.Kind != hpdl.Start && (slices.Contains(stops, t.def.Name) || slices.Equal(stops, []string{"*"})) {
+	if t.job.Status == job.Running && t.def.Kind != workflowdef.Start && (slices.Contains(stops, t.def.Name) || slices.Equal(stops, []string{"*"})) {
 		t.node.Log.Infof(now, "Suspending here, as %s asks", propSuspendOn)
 		t.setJob(job.Suspended)
 	}
@@ -88,7 +88,7 @@ func (t *turn) begin() {
 	n, now := t.node, t.platform.Now()
 	if n.Began.IsZero() {
 		n.Began = now
-		if t.def.Kind == hpdl.Action {
+		if t.def.Kind == workflowdef.Action {
 			n.Log.Infof(now, "Started %s action, attempt %d", n.Type, len(n.Earlier)+1)
 		}
 	}
@@ -251,7 +251,7 @@ func (t *turn) setStatus(status Status) {
 
 // publish adds an event with the node's status. As in Oozie, a decision is the only control node that has any.
 func (t *turn) publish() {
-	if t.def.Kind != hpdl.Action && t.def.Kind != hpdl.Decision {
+	if t.def.Kind != workflowdef.Action && t.def.Kind != workflowdef.Decision {
 		return
 	}
 	n := t.node

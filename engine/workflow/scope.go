@@ -5,12 +5,12 @@ import (
 	"errors"
 	"io/fs"
 
-	"github.com/howdah/howdah/engine/filesystem"
+	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/hpdl/diag"
 	"github.com/howdah/howdah/hpdl/el"
-	hpdl "github.com/howdah/howdah/hpdl/workflow"
+	"github.com/howdah/howdah/hpdl/workflowdef"
 )
 
 // scope answers a run's EL functions. It reads only what an expression asks for.
@@ -20,27 +20,29 @@ type scope struct {
 	t   *turn
 }
 
-func (s *Service) env(ctx context.Context, t *turn) el.Env { return hpdl.NewEnv(scope{ctx, s, t}) }
+func (s *Service) env(ctx context.Context, t *turn) el.Env {
+	return workflowdef.NewEnv(scope{ctx, s, t})
+}
 
-func (c scope) Job() hpdl.Job {
+func (c scope) Job() workflowdef.Job {
 	j := c.t.job
-	return hpdl.Job{
+	return workflowdef.Job{
 		ID: j.ID, Name: j.Name, AppPath: j.AppPath, User: j.User, Group: j.Group, Run: j.Run,
 		Conf: c.t.plan.Conf, Traces: c.t.plan.Traces, Now: c.s.p.Now().In(c.s.p.Settings.Location()),
 	}
 }
 
-func (c scope) Node(name string) (hpdl.NodeState, bool, error) {
+func (c scope) Node(name string) (workflowdef.NodeState, bool, error) {
 	if c.t.plan.app.Node(name) == nil {
-		return hpdl.NodeState{}, false, nil
+		return workflowdef.NodeState{}, false, nil
 	}
 	n, err := store.Load[Node](c.ctx, c.s.p.Records, c.t.plan.nodeKey(name))
 	if errors.Is(err, store.ErrNotFound) {
-		return hpdl.NodeState{}, false, nil
+		return workflowdef.NodeState{}, false, nil
 	} else if err != nil {
-		return hpdl.NodeState{}, false, err
+		return workflowdef.NodeState{}, false, err
 	}
-	return hpdl.NodeState{
+	return workflowdef.NodeState{
 		Transition: n.Transition, ErrorCode: n.ErrorCode, ErrorMessage: n.ErrorMessage,
 		ExternalID: n.ShownID(), ExternalStatus: n.ExternalStatus, TrackerURI: n.ShownTracker(),
 		Data: n.Data, Stats: n.Stats,
@@ -71,10 +73,10 @@ func (c scope) Callback(stateVar string) (string, error) {
 	return url + "&status=" + stateVar, nil
 }
 
-func (c scope) Stat(uri string) (hpdl.FileInfo, bool, error) {
+func (c scope) Stat(uri string) (workflowdef.FileInfo, bool, error) {
 	info, err := c.files().Stat(c.ctx, uri)
 	if errors.Is(err, fs.ErrNotExist) {
-		return hpdl.FileInfo{}, false, nil
+		return workflowdef.FileInfo{}, false, nil
 	}
 	return fileInfo(info), err == nil, forbidden(err)
 }
@@ -84,9 +86,9 @@ func (c scope) Glob(uri string) (int, error) {
 	return len(matches), forbidden(err)
 }
 
-func (c scope) List(uri string) ([]hpdl.FileInfo, error) {
+func (c scope) List(uri string) ([]workflowdef.FileInfo, error) {
 	entries, err := c.files().List(c.ctx, uri)
-	infos := make([]hpdl.FileInfo, len(entries))
+	infos := make([]workflowdef.FileInfo, len(entries))
 	for i, entry := range entries {
 		infos[i] = fileInfo(entry)
 	}
@@ -104,8 +106,8 @@ func (c scope) HadoopConf(hostPort, name string) (string, error) {
 
 func (c scope) files() filesystem.Files { return c.s.p.Files.As(c.t.job.User) }
 
-func fileInfo(info filesystem.Info) hpdl.FileInfo {
-	return hpdl.FileInfo{Dir: info.Dir, Size: info.Size, BlockSize: info.BlockSize}
+func fileInfo(info filesystem.Info) workflowdef.FileInfo {
+	return workflowdef.FileInfo{Dir: info.Dir, Size: info.Size, BlockSize: info.BlockSize}
 }
 
 // forbidden makes a refusal the author's mistake, since no retry will mend it.

@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/howdah/howdah/engine/secret"
 	"github.com/howdah/howdah/engine/store"
+	"github.com/howdah/howdah/hpdl/secret"
 )
 
 // RunSecrets returns the secrets that one run of a job was given. They never change.

@@ -17,7 +17,7 @@ import (
 	"github.com/howdah/howdah/engine/action"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/store"
-	hpdl "github.com/howdah/howdah/hpdl/workflow"
+	"github.com/howdah/howdah/hpdl/workflowdef"
 	"github.com/howdah/howdah/statemachines"
 )
 
@@ -96,7 +96,7 @@ func (s *Service) loadJob(ctx context.Context, id string) (*Job, error) {
 
 // graph is a parsed definition, shared by all its runs.
 type graph struct {
-	app     *hpdl.App
+	app     *workflowdef.App
 	forks   bool
 	machine func() *statemachines.Machine
 	// checkForks is the result of the checks that a job may turn off.
@@ -114,13 +114,13 @@ func (s *Service) graph(file string, definition []byte) (*graph, error) {
 	if g, ok := s.graphs.Get(key); ok {
 		return g, nil
 	}
-	app, problems := hpdl.Parse(file, definition)
+	app, problems := workflowdef.Parse(file, definition)
 	if err := problems.Err(); err != nil {
 		return nil, err
 	}
 	g := &graph{
 		app:        app,
-		forks:      slices.ContainsFunc(app.Nodes, func(n *hpdl.Node) bool { return n.Kind == hpdl.Fork }),
+		forks:      slices.ContainsFunc(app.Nodes, func(n *workflowdef.Node) bool { return n.Kind == workflowdef.Fork }),
 		machine:    sync.OnceValue(func() *statemachines.Machine { return statemachines.Compile(app, s.o.TaskFunction) }),
 		checkForks: sync.OnceValue(func() error { return app.CheckForks().Err() }),
 	}

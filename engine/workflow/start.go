@@ -10,7 +10,7 @@ import (
 	"github.com/howdah/howdah/engine/action"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/hpdl/el"
-	hpdl "github.com/howdah/howdah/hpdl/workflow"
+	"github.com/howdah/howdah/hpdl/workflowdef"
 )
 
 var (
@@ -79,7 +79,7 @@ func (s *Service) start(ctx context.Context, t *turn, waiter *Waiter) error {
 func (s *Service) evaluate(ctx context.Context, t *turn) {
 	body, err := t.plan.evaluate(t.def, s.env(ctx, t))
 	if err == nil {
-		err = hpdl.CheckRemovals(body)
+		err = workflowdef.CheckRemovals(body)
 	}
 	if err != nil {
 		t.cannotEvaluate(err)
@@ -93,7 +93,7 @@ func (s *Service) evaluate(ctx context.Context, t *turn) {
 }
 
 // evaluate returns an action's element, or a decision's, with all that it takes from elsewhere.
-func (p *plan) evaluate(def *hpdl.Node, env el.Env) (el.Evaluated, error) {
+func (p *plan) evaluate(def *workflowdef.Node, env el.Env) (el.Evaluated, error) {
 	body, err := p.app.EffectiveBody(def, p.Global, p.Defaults)
 	if err != nil {
 		return el.Evaluated{}, err

@@ -5,13 +5,13 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/howdah/howdah/engine/filesystem"
+	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/hpdl/diag"
 	"github.com/howdah/howdah/hpdl/el"
 	"github.com/howdah/howdah/hpdl/props"
-	hpdl "github.com/howdah/howdah/hpdl/workflow"
+	"github.com/howdah/howdah/hpdl/workflowdef"
 )
 
 // Oozie reports these mistakes in a job's properties within E0803.
@@ -194,12 +194,12 @@ func (s *Service) read(ctx context.Context, submission Submission) (*plan, error
 	} else if err != nil {
 		return nil, err
 	}
-	if conf.Values.Bool(hpdl.ForkCheckProperty, true) {
+	if conf.Values.Bool(workflowdef.ForkCheckProperty, true) {
 		if err := g.checkForks(); err != nil {
 			return nil, err
 		}
 	}
-	if defaults, err = hpdl.ActionDefaults(defaults, conf.Values); err != nil {
+	if defaults, err = workflowdef.ActionDefaults(defaults, conf.Values); err != nil {
 		return nil, err
 	}
 	run := &Run{Dir: app.Dir, File: app.File, Definition: g.app.Text, Conf: conf.Values, Traces: conf.Traces, Defaults: defaults, Global: submission.global}
@@ -222,7 +222,7 @@ func (s *Service) watchSLAs(ctx context.Context, draft *Draft) error {
 	if len(subjects) == 0 || s.o.Watch == nil {
 		return nil
 	}
-	env := hpdl.NewSLAEnv(scope{ctx, s, &turn{plan: plan, job: j}})
+	env := workflowdef.NewSLAEnv(scope{ctx, s, &turn{plan: plan, job: j}})
 	var err error
 	for i := range subjects {
 		subject := &subjects[i]

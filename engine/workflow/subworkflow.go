@@ -13,8 +13,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/engine/action"
-	"github.com/howdah/howdah/engine/filesystem"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/hpdl/diag"

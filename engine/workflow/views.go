@@ -10,7 +10,7 @@ import (
 	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/hpdl/diag"
 	"github.com/howdah/howdah/hpdl/props"
-	hpdl "github.com/howdah/howdah/hpdl/workflow"
+	"github.com/howdah/howdah/hpdl/workflowdef"
 	"github.com/howdah/howdah/hpdl/xmldoc"
 )
 
@@ -97,7 +97,7 @@ func (info *Info) Action(name string) (Action, error) {
 }
 
 // Definition returns the definition of the job's current run.
-func (s *Service) Definition(ctx context.Context, id string) (*hpdl.App, error) {
+func (s *Service) Definition(ctx context.Context, id string) (*workflowdef.App, error) {
 	j, err := s.Job(ctx, id)
 	if err != nil {
 		return nil, err

@@ -19,7 +19,7 @@ import (
 	"github.com/howdah/howdah/functions/emr"
 	"github.com/howdah/howdah/hpdl/diag"
 	"github.com/howdah/howdah/localstack/bolt"
-	"github.com/howdah/howdah/localstack/cloud"
+	"github.com/howdah/howdah/localstack/testbed/cloud"
 )
 
 // account is an EMR, and the store and clock that its instances share.

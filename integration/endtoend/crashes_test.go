@@ -16,7 +16,7 @@ import (
 	"time"
 
 	"github.com/howdah/howdah/hpdl/props"
-	wt "github.com/howdah/howdah/hpdl/workflow/workflowtest"
+	wt "github.com/howdah/howdah/hpdl/workflowdef/workflowtest"
 )
 
 var crashes = flag.Int("crashes", 15, "how often to kill the server under load")

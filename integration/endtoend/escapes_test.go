@@ -9,9 +9,9 @@ import (
 	"testing"
 
 	"github.com/howdah/howdah/hpdl/props"
-	wt "github.com/howdah/howdah/hpdl/workflow/workflowtest"
-	"github.com/howdah/howdah/localstack/hadoop"
-	"github.com/howdah/howdah/localstack/oozie"
+	wt "github.com/howdah/howdah/hpdl/workflowdef/workflowtest"
+	"github.com/howdah/howdah/localstack/testbed/hadoop"
+	"github.com/howdah/howdah/localstack/testbed/oozie"
 )
 
 func TestEscapedValuesReachAProgramAsOnOozie(t *testing.T) {

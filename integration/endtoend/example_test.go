@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/howdah/howdah/localstack/toolcache"
+	"github.com/howdah/howdah/localstack/testbed/toolcache"
 )
 
 func TestOoziesMapReduceExample(t *testing.T) {

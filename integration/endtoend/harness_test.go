@@ -19,7 +19,7 @@ import (
 
 	"github.com/howdah/howdah/api/wire"
 	"github.com/howdah/howdah/engine/settings"
-	"github.com/howdah/howdah/localstack/cloud"
+	"github.com/howdah/howdah/localstack/testbed/cloud"
 )
 
 // patience is generous, since the tests share two cores with a cluster.

@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"testing"
 
-	wt "github.com/howdah/howdah/hpdl/workflow/workflowtest"
+	wt "github.com/howdah/howdah/hpdl/workflowdef/workflowtest"
 )
 
 func TestAWorkflowIsSuspendedResumedRetriedAndRerun(t *testing.T) {

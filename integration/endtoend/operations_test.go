@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	wt "github.com/howdah/howdah/hpdl/workflow/workflowtest"
+	wt "github.com/howdah/howdah/hpdl/workflowdef/workflowtest"
 )
 
 func TestABackupOfARunningServerIsRestoredElsewhere(t *testing.T) {

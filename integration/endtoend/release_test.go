@@ -9,8 +9,8 @@ import (
 	"runtime"
 	"testing"
 
-	wt "github.com/howdah/howdah/hpdl/workflow/workflowtest"
-	"github.com/howdah/howdah/localstack/hadoop"
+	wt "github.com/howdah/howdah/hpdl/workflowdef/workflowtest"
+	"github.com/howdah/howdah/localstack/testbed/hadoop"
 )
 
 func TestAnInstalledAndAnUnpackedHowdahNeedNoCheckout(t *testing.T) {

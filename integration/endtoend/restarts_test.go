@@ -6,8 +6,8 @@ import (
 	"slices"
 	"testing"
 
-	wt "github.com/howdah/howdah/hpdl/workflow/workflowtest"
-	"github.com/howdah/howdah/localstack/hadoop"
+	wt "github.com/howdah/howdah/hpdl/workflowdef/workflowtest"
+	"github.com/howdah/howdah/localstack/testbed/hadoop"
 )
 
 func TestAnActionOutlastsRestartsOfTheResourceManagerAndTheNameNode(t *testing.T) {

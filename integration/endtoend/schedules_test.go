@@ -15,12 +15,12 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3/types"
 
 	"github.com/howdah/howdah/api/wire"
+	"github.com/howdah/howdah/connectors/mail/mailtest"
 	"github.com/howdah/howdah/engine"
-	"github.com/howdah/howdah/engine/mail/mailtest"
 	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/hpdl/calendar"
-	wt "github.com/howdah/howdah/hpdl/workflow/workflowtest"
-	"github.com/howdah/howdah/localstack/cloud"
+	wt "github.com/howdah/howdah/hpdl/workflowdef/workflowtest"
+	"github.com/howdah/howdah/localstack/testbed/cloud"
 )
 
 // everyMinute writes a coordinator whose runs each make a folder, and returns its job.properties line.

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/howdah/howdah/api/wire"
-	wt "github.com/howdah/howdah/hpdl/workflow/workflowtest"
+	wt "github.com/howdah/howdah/hpdl/workflowdef/workflowtest"
 )
 
 func nameNodeAt(address string) map[string]any {

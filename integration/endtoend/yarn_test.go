@@ -11,9 +11,9 @@ import (
 
 	"github.com/colinmarc/hdfs/v2"
 
-	"github.com/howdah/howdah/engine/yarn"
-	wt "github.com/howdah/howdah/hpdl/workflow/workflowtest"
-	"github.com/howdah/howdah/localstack/hadoop"
+	"github.com/howdah/howdah/connectors/yarn"
+	wt "github.com/howdah/howdah/hpdl/workflowdef/workflowtest"
+	"github.com/howdah/howdah/localstack/testbed/hadoop"
 )
 
 // onCluster runs a test against both runtimes, with the real test cluster and a fresh folder on its HDFS.

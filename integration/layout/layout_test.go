@@ -15,27 +15,34 @@ import (
 
 const module = "github.com/howdah/howdah/"
 
+const testbed = "localstack/testbed/"
+
 var (
 	root = os.DirFS("../..")
 	// layers ranks the top folders. Code imports only its own folder and lower ones.
-	layers = map[string]int{"hpdl": 1, "statemachines": 2, "engine": 3, "api": 4, "functions": 5, "localstack": 6, "cmd": 7}
-	// doIO are the packages that the two lowest layers do without.
+	layers = map[string]int{
+		"hpdl": 1, "statemachines": 2, "connectors": 2, "launcher": 3, "engine": 4,
+		"api": 5, "functions": 6, "localstack": 6, "cli": 7, "cmd": 8,
+	}
+	// pure are the folders that do no I/O, and doIO the packages that they do without.
+	pure = []string{"hpdl", "statemachines"}
 	doIO = []string{"net", "net/http", "os", "os/exec", "syscall"}
 )
 
 func TestImportsPointOneWay(t *testing.T) {
 	checked := 0
-	for folder, layer := range layers {
+	for folder := range layers {
 		walk(t, folder, ".go", func(name string, text []byte) {
+			if strings.HasSuffix(name, "_test.go") {
+				return
+			}
 			file, err := parser.ParseFile(token.NewFileSet(), name, text, parser.ImportsOnly)
 			if err != nil {
 				t.Fatal(err)
 			}
 			for _, spec := range file.Imports {
 				imported := strings.Trim(spec.Path.Value, `"`)
-				own, isOwn := strings.CutPrefix(imported, module)
-				top, _, _ := strings.Cut(own, "/")
-				if wrong := isOwn && layers[top] > layer || layer <= 2 && slices.Contains(doIO, imported); wrong && !strings.HasSuffix(name, "_test.go") {
+				if !mayImport(name, imported) {
 					t.Errorf("%s imports %s", name, imported)
 				}
 				checked++
@@ -45,6 +52,42 @@ func TestImportsPointOneWay(t *testing.T) {
 	if checked == 0 {
 		t.Error("found no imports")
 	}
+}
+
+func TestTheRuleOfImports(t *testing.T) {
+	for _, c := range []struct {
+		file, imported string
+		want           bool
+	}{
+		{"cli/serve.go", module + "localstack/server", true},
+		{"localstack/testbed/cloud/cloud.go", module + "functions", true},
+		{"cli/run.go", module + "localstack/testbed/hadoop", false},
+		{"localstack/server/server.go", module + "localstack/testbed/moto", false},
+		{"localstack/server/server.go", module + "cli", false},
+		{"localstack/server/server.go", module + "functions", false},
+		{"api/rest/import.go", module + "cli/migrate", false},
+		{"engine/engine.go", module + "integration/simulation", false},
+		{"launcher/spec.go", module + "engine/job", false},
+		{"hpdl/el/el.go", "os", false},
+	} {
+		if got := mayImport(c.file, c.imported); got != c.want {
+			t.Errorf("%s may import %s: got %t", c.file, c.imported, got)
+		}
+	}
+}
+
+func mayImport(file, imported string) bool {
+	from, _, _ := strings.Cut(file, "/")
+	own, isOwn := strings.CutPrefix(imported, module)
+	if !isOwn {
+		return !slices.Contains(pure, from) || !slices.Contains(doIO, imported)
+	}
+	if strings.HasPrefix(file, testbed) {
+		return true
+	}
+	to, _, _ := strings.Cut(own, "/")
+	layer, ships := layers[to]
+	return ships && !strings.HasPrefix(own, testbed) && (to == from || layer < layers[from])
 }
 
 var (

@@ -13,7 +13,7 @@ import (
 	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/engine/workflow"
 	"github.com/howdah/howdah/hpdl/props"
-	wt "github.com/howdah/howdah/hpdl/workflow/workflowtest"
+	wt "github.com/howdah/howdah/hpdl/workflowdef/workflowtest"
 	"github.com/howdah/howdah/localstack/embedded"
 )
 

@@ -13,8 +13,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/engine"
-	"github.com/howdah/howdah/engine/filesystem"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/engine/store"

@@ -5,7 +5,7 @@ import (
 	"io"
 	"io/fs"
 
-	"github.com/howdah/howdah/engine/filesystem"
+	"github.com/howdah/howdah/connectors/filesystem"
 )
 
 // watchedMounts tells the engine of each path that a job makes through it, as

@@ -7,8 +7,8 @@ import (
 
 	"github.com/howdah/howdah/engine"
 	"github.com/howdah/howdah/engine/job"
-	wt "github.com/howdah/howdah/hpdl/workflow/workflowtest"
-	et "github.com/howdah/howdah/localstack/enginetest"
+	wt "github.com/howdah/howdah/hpdl/workflowdef/workflowtest"
+	et "github.com/howdah/howdah/localstack/testbed/enginetest"
 )
 
 func TestEachWayInWhichAnFsActionMakesADoneFlagWakesItsWaiter(t *testing.T) {

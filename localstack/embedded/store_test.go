@@ -14,9 +14,9 @@ import (
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/engine/store"
-	wt "github.com/howdah/howdah/hpdl/workflow/workflowtest"
+	wt "github.com/howdah/howdah/hpdl/workflowdef/workflowtest"
 	"github.com/howdah/howdah/localstack/embedded"
-	et "github.com/howdah/howdah/localstack/enginetest"
+	et "github.com/howdah/howdah/localstack/testbed/enginetest"
 )
 
 func expectRestored(w *et.World, want bool) {

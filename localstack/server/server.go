@@ -15,8 +15,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/howdah/howdah/api"
-	"github.com/howdah/howdah/api/cli"
+	"github.com/howdah/howdah/api/rest"
 	"github.com/howdah/howdah/engine/access"
 	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/localstack/embedded"
@@ -33,6 +32,8 @@ type Options struct {
 	// Admin is the administrator's name, and Token their token. Without one, a
 	// token is kept in the data folder, where this OS user's command line finds it.
 	Admin, Token string
+	// Announce tells the command line where that token is kept.
+	Announce func(serverURL, tokenFile string) (withdraw func(), err error)
 	// Simple trusts user.name, as Oozie does without Kerberos.
 	Simple bool
 	// SafeMode sets safe mode before anything can start.
@@ -66,7 +67,7 @@ func Serve(ctx context.Context, o Options) (err error) {
 			return err
 		}
 		scheme, _, _ := strings.Cut(url, ":")
-		if withdraw, err := cli.Announce(scheme+"://"+listener.Addr().String(), file); err != nil {
+		if withdraw, err := o.Announce(scheme+"://"+listener.Addr().String(), file); err != nil {
 			slog.Warn("the command line will need HOWDAH_TOKEN", "error", err)
 		} else {
 			defer withdraw()
@@ -81,7 +82,7 @@ func Serve(ctx context.Context, o Options) (err error) {
 		slog.Warn("The server is in safe mode. " + mode.Advice())
 	}
 	server := &http.Server{
-		Handler: api.New(runtime.Engine, api.Options{
+		Handler: rest.New(runtime.Engine, rest.Options{
 			AdminToken: o.Token, AdminUser: o.Admin, Simple: o.Simple, Version: o.Version,
 			Backup: runtime.Backup, Damage: runtime.Damage,
 		}),

@@ -8,9 +8,9 @@ import (
 	"mime"
 	"strings"
 
+	"github.com/howdah/howdah/connectors/filesystem"
+	"github.com/howdah/howdah/connectors/mail"
 	"github.com/howdah/howdah/engine/action"
-	"github.com/howdah/howdah/engine/filesystem"
-	"github.com/howdah/howdah/engine/mail"
 	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/hpdl/diag"
 	"github.com/howdah/howdah/hpdl/xmldoc"

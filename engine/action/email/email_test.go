@@ -10,9 +10,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/howdah/howdah/connectors/filesystem"
+	"github.com/howdah/howdah/connectors/mail/mailtest"
 	"github.com/howdah/howdah/engine/action"
-	"github.com/howdah/howdah/engine/filesystem"
-	"github.com/howdah/howdah/engine/mail/mailtest"
 	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/hpdl/xmldoc"
 )

@@ -7,8 +7,8 @@ import (
 	"io/fs"
 	"testing"
 
+	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/engine/action"
-	"github.com/howdah/howdah/engine/filesystem"
 )
 
 // hurried has time for only so many changes.

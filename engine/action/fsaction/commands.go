@@ -11,7 +11,7 @@ import (
 
 	"github.com/beevik/etree"
 
-	"github.com/howdah/howdah/engine/filesystem"
+	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/hpdl/diag"
 )
 

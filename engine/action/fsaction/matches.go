@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/howdah/howdah/engine/filesystem"
+	"github.com/howdah/howdah/connectors/filesystem"
 )
 
 // matchToRemove returns what a delete or a move is to take away. A command that is

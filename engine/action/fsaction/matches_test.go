@@ -5,8 +5,8 @@ import (
 	"errors"
 	"testing"
 
+	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/engine/action"
-	"github.com/howdah/howdah/engine/filesystem"
 	"github.com/howdah/howdah/engine/settings"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/beevik/etree"
 
-	"github.com/howdah/howdah/engine/filesystem"
+	"github.com/howdah/howdah/connectors/filesystem"
 )
 
 // intent is what a move found before it changed anything. A repeated move

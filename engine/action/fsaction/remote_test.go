@@ -12,10 +12,10 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 
-	"github.com/howdah/howdah/engine/filesystem"
+	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/engine/settings"
-	"github.com/howdah/howdah/localstack/hadoop"
-	"github.com/howdah/howdah/localstack/moto"
+	"github.com/howdah/howdah/localstack/testbed/hadoop"
+	"github.com/howdah/howdah/localstack/testbed/moto"
 )
 
 func TestHDFS(t *testing.T) {

@@ -15,8 +15,8 @@ import (
 
 	"golang.org/x/text/encoding/htmlindex"
 
+	"github.com/howdah/howdah/connectors/egress"
 	"github.com/howdah/howdah/engine/action"
-	"github.com/howdah/howdah/engine/egress"
 	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/hpdl/diag"
 	"github.com/howdah/howdah/hpdl/props"

@@ -10,10 +10,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/howdah/howdah/connectors/yarn"
 	"github.com/howdah/howdah/engine/action"
-	"github.com/howdah/howdah/engine/launcher"
-	"github.com/howdah/howdah/engine/yarn"
 	"github.com/howdah/howdah/hpdl/props"
+	"github.com/howdah/howdah/launcher"
 )
 
 // Oozie's external statuses.

@@ -10,10 +10,10 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/howdah/howdah/connectors/yarn"
 	"github.com/howdah/howdah/engine/action"
 	"github.com/howdah/howdah/engine/settings"
-	"github.com/howdah/howdah/engine/yarn"
-	"github.com/howdah/howdah/localstack/hadoop"
+	"github.com/howdah/howdah/localstack/testbed/hadoop"
 )
 
 // clusterRig runs actions on the test cluster, as a user who is no administrator.

@@ -3,8 +3,8 @@ package launch
 import (
 	"context"
 
-	"github.com/howdah/howdah/engine/launcher"
 	"github.com/howdah/howdah/hpdl/xmldoc"
+	"github.com/howdah/howdah/launcher"
 )
 
 func planDistCp(_ context.Context, p *Plan) error {

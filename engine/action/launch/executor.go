@@ -13,11 +13,11 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/howdah/howdah/connectors/filesystem"
+	"github.com/howdah/howdah/connectors/yarn"
 	"github.com/howdah/howdah/engine/action"
-	"github.com/howdah/howdah/engine/filesystem"
-	"github.com/howdah/howdah/engine/launcher"
 	"github.com/howdah/howdah/engine/settings"
-	"github.com/howdah/howdah/engine/yarn"
+	"github.com/howdah/howdah/launcher"
 )
 
 // Executors returns the executor of each action type that runs in a launcher,

@@ -7,10 +7,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/howdah/howdah/engine/filesystem"
-	"github.com/howdah/howdah/localstack/hadoop"
-	"github.com/howdah/howdah/localstack/toolcache"
-	"github.com/howdah/howdah/localstack/tools"
+	"github.com/howdah/howdah/connectors/filesystem"
+	"github.com/howdah/howdah/localstack/testbed/hadoop"
+	"github.com/howdah/howdah/localstack/testbed/toolcache"
+	"github.com/howdah/howdah/localstack/testbed/tools"
 )
 
 // addExits builds the runner, and puts testdata/Exits.java into lib.

@@ -5,10 +5,10 @@ import (
 	"strings"
 
 	"github.com/howdah/howdah/engine/action"
-	"github.com/howdah/howdah/engine/launcher"
-	"github.com/howdah/howdah/engine/secret"
 	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/hpdl/props"
+	"github.com/howdah/howdah/hpdl/secret"
+	"github.com/howdah/howdah/launcher"
 )
 
 // Handles reports whether actions of the named type run in a launcher.

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/howdah/howdah/connectors/filesystem"
+	"github.com/howdah/howdah/connectors/yarn"
 	"github.com/howdah/howdah/engine/action"
-	"github.com/howdah/howdah/engine/filesystem"
-	"github.com/howdah/howdah/engine/yarn"
 	"github.com/howdah/howdah/hpdl/diag"
 )
 

@@ -13,9 +13,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/howdah/howdah/engine/filesystem"
-	"github.com/howdah/howdah/engine/launcher"
+	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/hpdl/xmldoc"
+	"github.com/howdah/howdah/launcher"
 )
 
 // link is a file of the working directory, as the site's launchers reach it.

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/howdah/howdah/engine/filesystem"
-	"github.com/howdah/howdah/localstack/tools"
+	"github.com/howdah/howdah/connectors/filesystem"
+	"github.com/howdah/howdah/localstack/testbed/tools"
 )
 
 func TestAGitTokenReachesOnlyItsServer(t *testing.T) {

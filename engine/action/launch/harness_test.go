@@ -11,13 +11,13 @@ import (
 	"testing"
 	"time"
 
+	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/engine/action"
-	"github.com/howdah/howdah/engine/filesystem"
-	"github.com/howdah/howdah/engine/launcher"
 	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/hpdl/el"
 	"github.com/howdah/howdah/hpdl/props"
 	"github.com/howdah/howdah/hpdl/xmldoc"
+	"github.com/howdah/howdah/launcher"
 )
 
 // TestMain lets the test binary be the local launcher, as howdah is.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/howdah/howdah/engine/launcher"
+	"github.com/howdah/howdah/launcher"
 )
 
 func planHive(ctx context.Context, p *Plan) error {

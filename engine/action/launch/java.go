@@ -5,12 +5,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/howdah/howdah/engine/launcher"
 	"github.com/howdah/howdah/hpdl/props"
 	"github.com/howdah/howdah/hpdl/xmldoc"
+	"github.com/howdah/howdah/launcher"
 )
 
-// RunnerJar is the build of engine/launcher/runner, in the settings' LauncherDir.
+// RunnerJar is the build of launcher/runner, in the settings' LauncherDir.
 const RunnerJar = "howdah-runner.jar"
 
 func planJava(ctx context.Context, p *Plan) error {

@@ -6,10 +6,10 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/howdah/howdah/engine/launcher"
-	"github.com/howdah/howdah/engine/secret"
 	"github.com/howdah/howdah/hpdl/props"
+	"github.com/howdah/howdah/hpdl/secret"
 	"github.com/howdah/howdah/hpdl/xmldoc"
+	"github.com/howdah/howdah/launcher"
 )
 
 // containerPaths are the names by which JVM options mean the container's folders.

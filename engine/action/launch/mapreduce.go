@@ -8,8 +8,8 @@ import (
 
 	"github.com/beevik/etree"
 
-	"github.com/howdah/howdah/engine/launcher"
 	"github.com/howdah/howdah/hpdl/xmldoc"
+	"github.com/howdah/howdah/launcher"
 )
 
 const textClass = "org.apache.hadoop.io.Text"

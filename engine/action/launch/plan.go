@@ -11,12 +11,12 @@ import (
 
 	"github.com/beevik/etree"
 
+	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/engine/action"
-	"github.com/howdah/howdah/engine/filesystem"
-	"github.com/howdah/howdah/engine/launcher"
-	"github.com/howdah/howdah/engine/secret"
 	"github.com/howdah/howdah/hpdl/props"
+	"github.com/howdah/howdah/hpdl/secret"
 	"github.com/howdah/howdah/hpdl/xmldoc"
+	"github.com/howdah/howdah/launcher"
 )
 
 // Plan is an action on its way to becoming a command. An action type reads Body

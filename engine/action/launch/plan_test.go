@@ -12,10 +12,10 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/howdah/howdah/connectors/filesystem"
+	"github.com/howdah/howdah/connectors/yarn"
 	"github.com/howdah/howdah/engine/action"
-	"github.com/howdah/howdah/engine/filesystem"
 	"github.com/howdah/howdah/engine/settings"
-	"github.com/howdah/howdah/engine/yarn"
 	"github.com/howdah/howdah/hpdl/props"
 )
 

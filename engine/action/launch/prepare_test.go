@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/howdah/howdah/engine/filesystem"
-	"github.com/howdah/howdah/localstack/tools"
+	"github.com/howdah/howdah/connectors/filesystem"
+	"github.com/howdah/howdah/localstack/testbed/tools"
 )
 
 func TestPrepareLeavesTheDataFolderAlone(t *testing.T) {

@@ -16,7 +16,7 @@ import (
 	"time"
 
 	"github.com/howdah/howdah/engine/action"
-	"github.com/howdah/howdah/engine/launcher"
+	"github.com/howdah/howdah/launcher"
 )
 
 // gated notes each run and its launcher's pid, and ends once the file "go" is there.

@@ -3,10 +3,10 @@ package launch
 import (
 	"context"
 
+	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/engine/action"
-	"github.com/howdah/howdah/engine/filesystem"
-	"github.com/howdah/howdah/engine/launcher"
 	"github.com/howdah/howdah/engine/settings"
+	"github.com/howdah/howdah/launcher"
 )
 
 // Describe returns what a launcher on a cluster would be told of an attempt at

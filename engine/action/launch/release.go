@@ -11,11 +11,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/howdah/howdah/connectors/filesystem"
+	"github.com/howdah/howdah/connectors/yarn"
 	"github.com/howdah/howdah/engine/action"
-	"github.com/howdah/howdah/engine/filesystem"
-	"github.com/howdah/howdah/engine/launcher"
 	"github.com/howdah/howdah/engine/settings"
-	"github.com/howdah/howdah/engine/yarn"
+	"github.com/howdah/howdah/launcher"
 )
 
 // Release implements action.External. What a successful action left running on

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/howdah/howdah/engine/launcher"
 	"github.com/howdah/howdah/hpdl/xmldoc"
+	"github.com/howdah/howdah/launcher"
 )
 
 // scriptArgs returns what hive, hive2 and pig share: the <script> or <query> after

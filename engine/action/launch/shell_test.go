@@ -18,8 +18,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/howdah/howdah/engine/action"
-	"github.com/howdah/howdah/engine/launcher"
 	"github.com/howdah/howdah/hpdl/props"
+	"github.com/howdah/howdah/launcher"
 )
 
 func archives(t testing.TB) (zipped, tarred string) {

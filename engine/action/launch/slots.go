@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/howdah/howdah/engine/yarn"
+	"github.com/howdah/howdah/connectors/yarn"
 )
 
 // A pool is the launchers that one cap counts.

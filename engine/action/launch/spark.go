@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/howdah/howdah/engine/filesystem"
-	"github.com/howdah/howdah/engine/launcher"
-	"github.com/howdah/howdah/engine/secret"
+	"github.com/howdah/howdah/connectors/filesystem"
+	"github.com/howdah/howdah/hpdl/secret"
 	"github.com/howdah/howdah/hpdl/xmldoc"
+	"github.com/howdah/howdah/launcher"
 )
 
 func planSpark(ctx context.Context, p *Plan) error {

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/howdah/howdah/engine/action"
-	"github.com/howdah/howdah/engine/secret"
+	"github.com/howdah/howdah/hpdl/secret"
 	"github.com/howdah/howdah/hpdl/xmldoc"
 )
 

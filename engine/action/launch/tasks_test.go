@@ -8,7 +8,7 @@ import (
 	"testing/fstest"
 
 	"github.com/howdah/howdah/engine/action"
-	"github.com/howdah/howdah/engine/launcher"
+	"github.com/howdah/howdah/launcher"
 )
 
 // waits checks that Start puts the attempt off, and says why.

@@ -14,10 +14,10 @@ import (
 
 	"golang.org/x/crypto/ssh/knownhosts"
 
+	"github.com/howdah/howdah/connectors/yarn"
 	"github.com/howdah/howdah/engine/action"
-	"github.com/howdah/howdah/engine/yarn"
-	"github.com/howdah/howdah/localstack/hadoop"
-	"github.com/howdah/howdah/localstack/tools"
+	"github.com/howdah/howdah/localstack/testbed/hadoop"
+	"github.com/howdah/howdah/localstack/testbed/tools"
 )
 
 // quickJVM makes the actions' own JVMs start as quickly as the cluster's.

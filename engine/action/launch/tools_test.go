@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/howdah/howdah/engine/launcher"
+	"github.com/howdah/howdah/launcher"
 )
 
 // plan returns what an action's launcher would be told. In the line, arguments

@@ -4,7 +4,7 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/howdah/howdah/engine/filesystem"
+	"github.com/howdah/howdah/connectors/filesystem"
 )
 
 // AppURI resolves the path of one of the application's files: a relative one

@@ -19,8 +19,8 @@ import (
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/knownhosts"
 
+	"github.com/howdah/howdah/connectors/egress"
 	"github.com/howdah/howdah/engine/action"
-	"github.com/howdah/howdah/engine/egress"
 	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/hpdl/diag"
 )

@@ -23,7 +23,7 @@ import (
 	"golang.org/x/crypto/ssh/knownhosts"
 
 	"github.com/howdah/howdah/engine/settings"
-	"github.com/howdah/howdah/localstack/toolcache"
+	"github.com/howdah/howdah/localstack/testbed/toolcache"
 )
 
 func must(t *testing.T, err error) {

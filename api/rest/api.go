@@ -1,0 +1,176 @@
+// Package rest is Oozie's Web Services API, as one http.Handler for both runtimes.
+package rest
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/howdah/howdah/api/console"
+	"github.com/howdah/howdah/engine"
+	"github.com/howdah/howdah/engine/access"
+	"github.com/howdah/howdah/engine/job"
+	"github.com/howdah/howdah/hpdl/diag"
+)
+
+// Options is what the API needs beyond the engine.
+type Options struct {
+	// AdminToken, unless empty, stands for AdminUser without being stored. The
+	// caller lists AdminUser in the settings' Admins.
+	AdminToken, AdminUser string
+	// Simple trusts the user.name of a request that has no token, as Oozie does.
+	Simple bool
+	// Version is Howdah's own.
+	Version string
+	// Backup writes all the runtime's state as a tar file. It is nil where the store has backups of its own.
+	Backup func(io.Writer) error
+	// Damage, unless nil, returns the damage that the store has met.
+	Damage func() error
+}
+
+type server struct {
+	*engine.Engine
+	Options
+	tokens  access.Tokens
+	kinds   map[job.Kind]kind
+	routes  map[routeKey]route
+	metrics *metrics
+	console http.Handler
+}
+
+// New returns the handler for everything under /oozie.
+func New(e *engine.Engine, o Options) http.Handler {
+	s := &server{
+		Engine: e, Options: o,
+		tokens:  access.Tokens{Records: e.Records},
+		kinds:   kinds(e),
+		routes:  map[routeKey]route{},
+		metrics: newMetrics(time.Now()),
+	}
+	for _, r := range routes {
+		s.routes[r.routeKey] = r
+	}
+	s.console = console.New(e, gate{s})
+	return s
+}
+
+func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if console.Serves(r) {
+		s.console.ServeHTTP(w, r)
+		return
+	}
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	w.Header().Set("Cache-Control", "no-store")
+	// Definitions and graphs hold users' text, which must not run in a browser that opens them.
+	w.Header().Set("Content-Security-Policy", "default-src 'none'; sandbox")
+	began := time.Now()
+	ctx, view := s.Families.View(r.Context())
+	c := &call{server: s, ctx: ctx, w: w, r: r, view: view}
+	err := c.serve()
+	if err != nil {
+		c.refuse(err)
+	}
+	if c.route.serve != nil {
+		s.metrics.observe(c.route.String(), began, time.Now(), err != nil)
+		c.audit(err)
+	}
+}
+
+func (c *call) serve() error {
+	if err := c.readQuery(); err != nil {
+		return err
+	}
+	if c.r.Method == http.MethodOptions {
+		return c.probe()
+	}
+	if err := c.findRoute(); err != nil {
+		return err
+	}
+	if c.route.right != anyone {
+		if err := c.authenticate(); err != nil {
+			return err
+		}
+	}
+	if err := c.authorize(); err != nil {
+		return err
+	}
+	return c.route.serve(c)
+}
+
+// findRoute reads the path, /oozie/vN/RESOURCE[/ID], and the parameter that picks among a resource's routes.
+func (c *call) findRoute() error {
+	resource, ok := strings.CutPrefix(path.Clean(c.r.URL.Path), "/oozie/")
+	if version, rest, _ := strings.Cut(resource, "/"); slices.Contains([]string{"v0", "v1", "v2"}, version) {
+		c.version, resource = int(version[1]-'0'), rest
+	} else {
+		ok = ok && (resource == "versions" || resource == "callback")
+	}
+	if collection, id, found := strings.Cut(resource, "/"); found && (collection == "job" || collection == "tokens") {
+		if resource, c.id = collection+"/ID", id; collection == "tokens" {
+			c.id = access.IDOf(id) // Someone may give the whole token, which must not reach the log.
+		}
+	}
+	key, parameter := routeKey{method: c.r.Method, resource: resource}, "action"
+	if key.method == http.MethodHead {
+		key.method = http.MethodGet
+	}
+	if key.method == http.MethodGet {
+		parameter = "show"
+	}
+	if c.route = c.routes[key]; ok && c.route.serve != nil {
+		return nil
+	}
+	if key.variant = c.param(parameter); key.variant == "" && parameter == "show" {
+		key.variant = "info"
+	}
+	if c.route = c.routes[key]; ok && c.route.serve != nil {
+		return nil
+	}
+	c.route = route{}
+
+	var methods, variants []string
+	for _, r := range routes {
+		if ok && r.resource == key.resource {
+			methods = append(methods, r.method)
+			if r.method == key.method {
+				variants = append(variants, r.variant)
+			}
+		}
+	}
+	switch slices.Sort(methods); {
+	case methods == nil:
+		return failure(http.StatusNotFound, "E0301", "Invalid resource [%s]; the API is under /oozie/v2", c.r.URL.Path)
+	case variants == nil:
+		allowed := strings.Join(slices.Compact(methods), ", ")
+		c.w.Header().Set("Allow", allowed)
+		return failure(http.StatusMethodNotAllowed, "E0301", "Invalid resource [%s] for %s; it takes %s", c.r.URL.Path, c.r.Method, allowed)
+	case key.variant == "":
+		return missing(parameter)
+	}
+	return invalid(parameter, key.variant, diag.Hint(key.variant, variants))
+}
+
+// audit logs who asked for a change, and whoever was turned away.
+func (c *call) audit(err error) {
+	status := statusOf(err)
+	changes := c.route.method != http.MethodGet && c.route.right != anyone && c.route.resource != "validate"
+	if !changes && status != http.StatusUnauthorized && status != http.StatusForbidden {
+		return
+	}
+	fields := []any{"user", c.user, "operation", c.route.String(), "address", c.r.RemoteAddr}
+	for _, field := range [][2]string{{"proxy", c.proxy}, {"subject", c.id}, {"refused", codeOf(err)}} {
+		if field[1] != "" {
+			fields = append(fields, field[0], fmt.Sprintf("%.200s", field[1]))
+		}
+	}
+	for _, name := range []string{"action", "jobtype", "filter", "scope", "value", "systemmode"} {
+		if value := c.param(name); value != "" && value != c.route.variant {
+			fields = append(fields, name, fmt.Sprintf("%.200s", value))
+		}
+	}
+	c.Log.InfoContext(c.ctx, "audit", fields...)
+}

@@ -1,0 +1,67 @@
+package rest
+
+import (
+	"bytes"
+	"cmp"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/howdah/howdah/api/graph"
+	"github.com/howdah/howdah/engine/family"
+	"github.com/howdah/howdah/engine/job"
+	"github.com/howdah/howdah/hpdl/diag"
+)
+
+func (c *call) definition() error {
+	text, err := c.kind().definition(c.ctx, c.job.ID)
+	if err != nil {
+		return err
+	}
+	c.write(http.StatusOK, xmlText, []byte(text))
+	return nil
+}
+
+func (c *call) graph() error {
+	if err := c.needJob(job.Workflow); err != nil {
+		return err
+	}
+	app, err := c.Workflows.Definition(c.ctx, c.job.ID)
+	if err != nil {
+		return err
+	}
+	info, err := c.Workflows.Info(c.ctx, c.job.ID)
+	if err != nil {
+		return err
+	}
+	states := map[string]graph.State{}
+	for _, action := range info.Actions {
+		states[action.Name] = graph.State{Status: string(action.Status), Transition: action.Transition}
+	}
+	// A picture cannot be masked once it is drawn.
+	title, err := family.Mask(c.view, info.Name)
+	if err != nil {
+		return err
+	}
+	g := graph.New(app, title, states, slices.Contains([]string{"yes", "1", "true"}, strings.ToLower(c.param("show-kill"))))
+
+	var out bytes.Buffer
+	switch format := strings.ToLower(cmp.Or(c.param("format"), "png")); format {
+	case "png":
+		if err := g.PNG(&out); err != nil {
+			return diag.Errorf("E0307", "%v", err)
+		}
+		c.send(http.StatusOK, "image/png", out.Bytes())
+	case "svg":
+		if err := g.SVG(&out); err != nil {
+			return diag.Errorf("E0307", "%v", err)
+		}
+		c.write(http.StatusOK, "image/svg+xml", out.Bytes())
+	case "dot":
+		g.DOT(&out)
+		c.write(http.StatusOK, plainText, out.Bytes())
+	default:
+		return invalid("format", format, "write png, svg or dot")
+	}
+	return nil
+}

@@ -1,0 +1,95 @@
+package rest
+
+import (
+	"cmp"
+	"encoding/json"
+
+	"github.com/howdah/howdah/api/wire"
+	"github.com/howdah/howdah/engine/access"
+	"github.com/howdah/howdah/engine/bundle"
+	"github.com/howdah/howdah/engine/coordinator"
+	"github.com/howdah/howdah/engine/job"
+	"github.com/howdah/howdah/hpdl/diag"
+)
+
+// importStatus tells the processing time zone, and whether the job with an id has been taken over.
+func (c *call) importStatus() error {
+	out := wire.ImportStatus{ProcessingZone: c.Settings.TimeZone, Admin: c.Settings.IsAdmin(c.user)}
+	if id := c.param("id"); id != "" {
+		receipt, err := c.Coordinators.Receipt(c.ctx, id)
+		if err != nil {
+			return err
+		}
+		out.Taken, out.Last = receipt.Taken, receipt.Last
+		out.Pauses = receipt.Pauses
+	}
+	return c.json(out)
+}
+
+// importPause records that an import is about to pause a job on Oozie.
+func (c *call) importPause() error {
+	data, err := c.body()
+	if err != nil {
+		return err
+	}
+	var intent coordinator.PauseIntent
+	if err := json.Unmarshal(data, &intent); err != nil {
+		return diag.Errorf("E0302", "The request's body is not a pause: %v", err)
+	}
+	c.id = intent.ID
+	if err := c.checkSystemMode(""); err != nil {
+		return err
+	}
+	if err := c.Coordinators.RecordPause(c.ctx, intent); err != nil {
+		return err
+	}
+	return c.json(struct{}{})
+}
+
+// importJob serves the three steps of an import.
+func (c *call) importJob() error {
+	data, err := c.body()
+	if err != nil {
+		return err
+	}
+	var batch coordinator.Batch
+	var former bundle.Former
+	err = json.Unmarshal(data, &batch)
+	isBundle := job.KindOf(batch.ID) == job.Bundle
+	if isBundle {
+		err = json.Unmarshal(data, &former)
+	}
+	if err != nil {
+		return diag.Errorf("E0302", "The request's body is not a job to import: %v", err)
+	}
+	c.id = batch.ID
+	// A check reads files as the job's owner.
+	if batch.User != c.user {
+		err = access.CheckAdmin(c.Settings, c.user)
+	}
+	if err = cmp.Or(err, access.CheckName(batch.User), c.checkSystemMode("")); err != nil {
+		return err
+	}
+
+	if _, _, err := c.view.Admit(batch.Conf); err != nil {
+		return err
+	}
+
+	var answer any = struct{}{}
+	switch step := c.route.variant; {
+	case step == "check" && isBundle:
+		answer, err = c.Bundles.Examine(c.ctx, &former)
+	case step == "check":
+		answer, err = c.Coordinators.Examine(c.ctx, &batch.Former)
+	case step == "history":
+		answer, err = c.Coordinators.Stage(c.ctx, &batch)
+	case isBundle:
+		err = c.Bundles.TakeOver(c.ctx, c.user, &former)
+	default:
+		err = c.Coordinators.TakeOver(c.ctx, c.user, &batch.Former)
+	}
+	if err != nil {
+		return err
+	}
+	return c.json(answer)
+}

@@ -1,0 +1,119 @@
+package rest
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/howdah/howdah/api/wire"
+	"github.com/howdah/howdah/engine"
+	"github.com/howdah/howdah/engine/coordinator"
+	"github.com/howdah/howdah/engine/job"
+	"github.com/howdah/howdah/engine/store"
+	"github.com/howdah/howdah/hpdl/diag"
+	"github.com/howdah/howdah/hpdl/props"
+)
+
+// kind is what the routes ask of every kind of job. Where a method takes the
+// call, c.job is a job of this kind, unless it is yet to be made.
+type kind interface {
+	// statuses are those that a filter may name.
+	statuses() []string
+	// list reads the jobs that a listing found, and sets its kind's member of out.
+	list(c *call, keys []store.Key, out *wire.Jobs) error
+	// submit returns the job's id, or for the action dryrun its report.
+	submit(c *call, conf props.Map, definition []byte, action string) (string, error)
+	// commands are the actions that take nothing but a job's id and who asks.
+	commands() map[string]command
+	info(c *call) (any, error)
+	// actionStatus is the status of c.action.
+	actionStatus(c *call) (string, error)
+	definition(ctx context.Context, id string) (string, error)
+	log(c *call) ([]job.Line, error)
+}
+
+type command func(ctx context.Context, id, user string) error
+
+func kinds(e *engine.Engine) map[job.Kind]kind {
+	return map[job.Kind]kind{job.Workflow: workflows{e.Workflows}, job.Coordinator: coordinators{e.Coordinators}, job.Bundle: bundles{e.Bundles}}
+}
+
+func (c *call) kind() kind { return c.kinds[c.job.Kind()] }
+
+func (c *call) info() error {
+	info, err := c.kind().info(c)
+	if err != nil {
+		return err
+	}
+	return c.json(info)
+}
+
+func (c *call) status() (err error) {
+	status := string(c.job.Status)
+	if c.action != "" {
+		if status, err = c.kind().actionStatus(c); err != nil {
+			return err
+		}
+	}
+	return c.json(wire.Status{Status: status})
+}
+
+func (c *call) command() error {
+	run, ok := c.kind().commands()[c.route.variant]
+	if !ok {
+		return c.unfit()
+	}
+	if err := c.needJob(c.job.Kind()); err != nil {
+		return err
+	}
+	// A caller who names actions does not mean the whole job.
+	if c.query.Has("scope") {
+		return invalid("scope", c.param("scope"), "only a coordinator's actions can be killed one by one")
+	}
+	return run(c.ctx, c.job.ID, c.user)
+}
+
+func (c *call) change() error {
+	if c.needJob(job.Bundle) == nil {
+		return c.Bundles.Change(c.ctx, c.job.ID, c.user, c.param("value"))
+	}
+	change, err := coordinator.ParseChange(c.param("value"))
+	if err = cmp.Or(c.needJob(job.Coordinator), err); err != nil {
+		return err
+	}
+	return c.Coordinators.Change(c.ctx, c.job.ID, c.user, change)
+}
+
+// needJob refuses an id that is an action's, or a job's of another kind.
+func (c *call) needJob(kind job.Kind) error {
+	if c.job.Kind() != kind || c.id != c.job.ID {
+		return c.unfit()
+	}
+	return nil
+}
+
+func (c *call) unfit() error {
+	parameter, subject := "action", string(c.job.Kind())
+	if c.route.method == get {
+		parameter = "show"
+	}
+	if c.id != c.job.ID {
+		subject += "'s action"
+	}
+	return invalid(parameter, c.route.variant, "it does not apply to a "+subject)
+}
+
+func (c *call) noJMS() error {
+	return diag.Errorf("E1601", "Howdah has no JMS: on AWS, job and SLA events go to EventBridge")
+}
+
+func owner(h *job.Header) wire.Owner {
+	return wire.Owner{User: h.User, Group: wire.Text(h.Group), ACL: wire.Text(h.Group)}
+}
+
+// private is text for a caller who may read the job's configuration, and null for others.
+func (c *call) private(h *job.Header, text string) wire.Text {
+	if !c.mayRead(h) {
+		return ""
+	}
+	return wire.Text(text)
+}

@@ -1,0 +1,164 @@
+package rest
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/howdah/howdah/api/wire"
+	"github.com/howdah/howdah/engine/job"
+	"github.com/howdah/howdah/engine/store"
+)
+
+const (
+	pageLength = 50
+	// maxSorted bounds the jobs that are read to sort them by their last change, which no index holds.
+	maxSorted = 200_000
+	// maxGathered bounds the bundles of a bulk query, and the SLAs behind the feed of events.
+	maxGathered = 10_000
+	// readBatch is how many records are in memory at once for that.
+	readBatch = 500
+	// parallelCommands is how many jobs a bulk change works on at once.
+	parallelCommands = 16
+)
+
+func (c *call) headers(keys []store.Key) ([]*job.Any, error) {
+	return store.LoadAll[job.Any](c.ctx, c.Records, keys...)
+}
+
+func (c *call) list() error {
+	if c.query.Has("external-id") {
+		return c.findByExternalID()
+	}
+	if c.query.Has("bulk") {
+		return c.bulk()
+	}
+	kind, keys, page, err := c.find()
+	if err != nil {
+		return err
+	}
+	out := wire.Jobs{Page: page}
+	if err := kind.list(c, keys, &out); err != nil {
+		return err
+	}
+	return c.json(out)
+}
+
+// find returns the page of jobs that the request selects.
+func (c *call) find() (kind, []store.Key, wire.Page, error) {
+	s, err := c.selection()
+	page, pageErr := c.page(pageLength)
+	if err = cmp.Or(err, pageErr); err != nil {
+		return nil, nil, page, err
+	}
+	var found job.Page
+	if s.byModified {
+		found, err = c.byModified(s.Filter)
+		found.Keys = cut(found.Keys, page)
+	} else {
+		found, err = c.List(c.ctx, s.Filter, page.Offset-1, page.Len)
+	}
+	page.Total = found.Total
+	return c.kinds[s.Kind], found.Keys, page, err
+}
+
+// byModified returns all the matches, the last changed first.
+func (c *call) byModified(filter job.Filter) (job.Page, error) {
+	found, err := c.List(c.ctx, filter, 0, maxSorted)
+	if err != nil {
+		return found, err
+	}
+	if found.Total > maxSorted {
+		return found, terms{text: c.param("filter")}.errorf(
+			"more than %d jobs match, too many to sort by lastModifiedTime; narrow the filter, as with startcreatedtime=-7d", maxSorted)
+	}
+	modified := map[store.Key]time.Time{}
+	for keys := range slices.Chunk(found.Keys, readBatch) {
+		jobs, err := c.headers(keys)
+		if err != nil {
+			return found, err
+		}
+		for _, j := range jobs {
+			modified[j.Key()] = j.Modified
+		}
+	}
+	slices.SortStableFunc(found.Keys, func(a, b store.Key) int { return modified[b].Compare(modified[a]) })
+	return found, nil
+}
+
+// findByExternalID answers with the newest such workflow that the caller may read, or with "".
+func (c *call) findByExternalID() error {
+	if c.param("external-id") == "" {
+		return missing("external-id")
+	}
+	found, err := c.List(c.ctx, job.Filter{Kind: job.Workflow, Tags: []string{c.param("external-id")}}, 0, readBatch)
+	if err != nil {
+		return err
+	}
+	jobs, err := c.headers(found.Keys)
+	if err != nil {
+		return err
+	}
+	var out wire.Submitted
+	if i := slices.IndexFunc(jobs, func(j *job.Any) bool { return c.mayRead(&j.Header) }); i >= 0 {
+		out.ID = jobs[i].ID
+	}
+	return c.json(out)
+}
+
+// commandAll kills, suspends or resumes a page of jobs. It changes none unless
+// the caller may change all those to which the command applies.
+func (c *call) commandAll() error {
+	if c.user == "" {
+		return c.unnamed()
+	}
+	if strings.Trim(c.param("filter"), "; ") == "" {
+		return missing("filter")
+	}
+	kind, keys, page, err := c.find()
+	if err != nil {
+		return err
+	}
+	jobs, err := c.headers(keys)
+	if err != nil {
+		return err
+	}
+	out := wire.Jobs{Page: page, IDs: []string{}}
+	keys = nil
+	for _, j := range jobs {
+		if !applies(c.route.variant, &j.Header) {
+			continue
+		}
+		if err := c.view.CheckJob(c.user, &j.Header); err != nil {
+			return err
+		}
+		keys, out.IDs = append(keys, j.Key()), append(out.IDs, j.ID)
+	}
+	run := kind.commands()[c.route.variant]
+	var group errgroup.Group
+	group.SetLimit(parallelCommands)
+	for _, id := range out.IDs {
+		group.Go(func() error { return run(c.ctx, id, c.user) })
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	if err := kind.list(c, keys, &out); err != nil {
+		return err
+	}
+	return c.json(out)
+}
+
+func applies(action string, h *job.Header) bool {
+	suspended := strings.Contains(string(h.Status), string(job.Suspended))
+	switch action {
+	case "resume":
+		return suspended
+	case "suspend":
+		return !h.Finished() && !suspended && (h.Kind() != job.Workflow || h.Status == job.Running)
+	}
+	return !h.Finished()
+}

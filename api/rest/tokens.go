@@ -1,0 +1,80 @@
+package rest
+
+import (
+	"cmp"
+	"errors"
+	"net/http"
+	"strings"
+	"unicode"
+
+	"github.com/howdah/howdah/api/wire"
+	"github.com/howdah/howdah/engine/access"
+	"github.com/howdah/howdah/hpdl/diag"
+)
+
+const maxNote = 200
+
+// createToken is for administrators alone, or a stolen token could outlive its revocation through another.
+func (c *call) createToken() error {
+	token := &access.Token{User: cmp.Or(c.param("user"), c.user), Note: c.param("note"), Creator: cmp.Or(c.proxy, c.user), Created: c.Now()}
+	if len(token.Note) > maxNote || strings.ContainsFunc(token.Note, unicode.IsControl) {
+		return invalid("note", diag.Quote(token.Note), "a note is one line of up to 200 bytes")
+	}
+	if text := c.param("expires"); text != "" {
+		age, _ := parseAge(text)
+		if age <= 0 {
+			return invalid("expires", text, "write 90d, 12h or 30m")
+		}
+		token.Expires = token.Created.Add(age)
+	}
+	secret, err := c.tokens.Create(c.ctx, token)
+	if err != nil {
+		return err
+	}
+	c.id = token.ID + " for " + token.User
+	out := c.describe(token)
+	out.Secret = secret
+	return c.jsonWith(http.StatusCreated, out)
+}
+
+// listTokens shows an administrator everyone's tokens, and others their own.
+func (c *call) listTokens() error {
+	if c.user == "" {
+		return c.unnamed()
+	}
+	user := c.param("user")
+	if err := access.CheckAdmin(c.Settings, c.user); err != nil {
+		if user != "" && user != c.user {
+			return err
+		}
+		user = c.user
+	}
+	tokens, err := c.tokens.List(c.ctx, user)
+	if err != nil {
+		return err
+	}
+	out := wire.Tokens{Tokens: []wire.Token{}}
+	for _, token := range tokens {
+		out.Tokens = append(out.Tokens, c.describe(token))
+	}
+	return c.json(out)
+}
+
+func (c *call) revokeToken() error {
+	token, err := c.tokens.Get(c.ctx, c.id)
+	if errors.Is(err, access.ErrUnknownToken) {
+		return failure(http.StatusNotFound, "E0301", "No token has that id; `howdah token list` shows them")
+	} else if err != nil {
+		return err
+	}
+	if token.User != c.user {
+		if err := access.CheckAdmin(c.Settings, c.user); err != nil {
+			return err
+		}
+	}
+	return c.tokens.Revoke(c.ctx, token)
+}
+
+func (c *call) describe(t *access.Token) wire.Token {
+	return wire.Token{ID: t.ID, User: t.User, Note: t.Note, Creator: t.Creator, Created: c.time(t.Created), Expires: c.time(t.Expires)}
+}

@@ -1,0 +1,134 @@
+//go:build integration
+
+package filesystem
+
+import (
+	"bufio"
+	"fmt"
+	"io/fs"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+
+	"github.com/howdah/howdah/engine/settings"
+	"github.com/howdah/howdah/localstack/testbed/hadoop"
+	"github.com/howdah/howdah/localstack/testbed/toolcache"
+	"github.com/howdah/howdah/localstack/testbed/tools"
+)
+
+// The table sales.orders is partitioned by date and region.
+var orders = [][]string{{"1", "eu"}, {"1", "us"}, {"10", "eu"}, {"2", "a_b"}, {"2", "axb"}, {"3", "o'k: a/b"}}
+
+func partitionContract(s sandbox, database string) {
+	exists := func(want bool, names ...string) {
+		s.Helper()
+		for _, name := range names {
+			if got, err := s.files.PartitionExists(s.Context(), database+"/"+name); got != want || err != nil {
+				s.Errorf("%s: got %t, %v", name, got, err)
+			}
+		}
+	}
+	exists(true, "orders", "Orders/date=1;region=eu", "orders/REGION=us;date=1", "orders/date=1", "orders/region=us", "orders/region=o'k:%20a%2Fb")
+	exists(false, "none", "none/date=1", "orders/date=4", "orders/date=10;region=us", "orders/region=e", "orders/region=.*", "orders/region=x' OR ''='")
+	_, err := s.files.PartitionExists(s.Context(), database+"/orders/day=1")
+	s.refused(err)
+	s.is(s.files.DropPartitions(s.Context(), database+"/none/date=1"), fs.ErrNotExist)
+
+	for _, name := range []string{"orders/date=1", "orders/date=1", "orders/region=a_b", "orders/date=3;region=o'k:%20a%2Fb", "none"} {
+		s.ok(s.files.DropPartitions(s.Context(), database+"/"+name))
+	}
+	exists(false, "orders/date=1", "orders/region=a_b", "orders/date=3")
+	exists(true, "orders/date=10", "orders/region=axb")
+	s.ok(s.files.DropPartitions(s.Context(), database+"/orders"))
+	exists(false, "orders")
+}
+
+func testGlue(t *testing.T, config aws.Config) {
+	conf := &settings.Settings{Metastores: map[string]settings.Metastore{"glue": {Glue: true}},
+		Grants: map[string]settings.Grant{"ann": {Glue: []string{"sales"}}}}
+	s := sandbox{t, New(conf, WithAWS(config)).As("ann"), ""}
+	g := glue{config: config, endpoint: *config.BaseEndpoint, database: "sales"}
+	s.ok(g.call(t.Context(), "CreateDatabase", glueInput{"DatabaseInput": glueInput{"Name": "sales"}}, nil))
+	s.ok(g.call(t.Context(), "CreateTable", glueInput{"TableInput": glueInput{"Name": "orders",
+		"PartitionKeys": []glueInput{{"Name": "date", "Type": "string"}, {"Name": "region", "Type": "string"}}}}, nil))
+	for _, values := range orders {
+		s.ok(g.call(t.Context(), "CreatePartition", glueInput{"TableName": "orders", "PartitionInput": gluePartition{values}}, nil))
+	}
+	partitionContract(s, "hcat://glue/sales")
+
+	s.ok(g.call(t.Context(), "CreateTable", glueInput{"TableInput": glueInput{"Name": "odd",
+		"PartitionKeys": []glueInput{{"Name": "no-filter", "Type": "string"}, {"Name": "b", "Type": "string"}}}}, nil))
+	s.ok(g.call(t.Context(), "CreatePartition", glueInput{"TableName": "odd", "PartitionInput": gluePartition{orders[0]}}, nil))
+	if found, err := s.files.PartitionExists(t.Context(), "hcat://glue/sales/odd/no-filter=1"); !found {
+		t.Errorf("by a key that Glue cannot filter on: not found, %v", err)
+	}
+}
+
+// startMetastore runs Hive's metastore, from Spark's jars, with the table in the sandbox and owned by its user.
+func startMetastore(s sandbox) string {
+	cluster, dir := hadoop.Shared(s), s.TempDir()
+	venv, err := toolcache.Python(s.Context(), "pyspark", "pyspark=="+tools.SparkVersion)
+	s.ok(err)
+	jars, _ := filepath.Glob(filepath.Join(venv, "lib", "python*", "site-packages", "pyspark", "jars"))
+	classpath := dir + ":" + strings.Join(jars, "") + "/*"
+	if out, err := exec.Command(cluster.JavaHome+"/bin/javac", "-proc:none", "-cp", classpath, "-d", dir, "testdata/Metastore.java").CombinedOutput(); err != nil {
+		s.Fatalf("javac: %v\n%s", err, out)
+	}
+	free, err := net.Listen("tcp", "127.0.0.1:0")
+	s.ok(err)
+	s.ok(free.Close())
+	args := append(strings.Fields(cluster.JavaOptions()), "-cp", classpath, "Metastore",
+		fmt.Sprint(free.Addr().(*net.TCPAddr).Port), cluster.NameNode+Parse(s.root).Path, Base(s.root))
+	for _, values := range orders {
+		args = append(args, values...)
+	}
+	log, err := os.Create(filepath.Join(dir, "log"))
+	s.ok(err)
+	defer log.Close()
+	cmd := exec.Command(cluster.JavaHome+"/bin/java", args...)
+	cmd.Dir, cmd.Stderr = dir, log
+	stdin, err := cmd.StdinPipe()
+	s.ok(err)
+	stdout, err := cmd.StdoutPipe()
+	s.ok(err)
+	s.ok(cmd.Start())
+	s.Cleanup(func() {
+		stdin.Close()
+		_ = cmd.Wait()
+	})
+	for lines := bufio.NewScanner(stdout); lines.Scan(); {
+		if lines.Text() == "ready" {
+			return free.Addr().String()
+		}
+	}
+	out, _ := os.ReadFile(log.Name())
+	s.Fatalf("the metastore did not start:\n%s", out[max(0, len(out)-4096):])
+	return ""
+}
+
+func TestHive(t *testing.T) {
+	t.Parallel()
+	s := hdfsSandbox(t)
+	address := startMetastore(s)
+	table := New(&settings.Settings{Metastores: map[string]settings.Metastore{"hive:9083": {Addresses: []string{listen(t, hangUp), address}}}})
+	const database = "hcat://hive:9083/sales"
+
+	s.is(table.As("stranger").DropPartitions(t.Context(), database+"/orders/date=1"), fs.ErrPermission)
+	c, err := dialHive(t.Context(), []string{address}, "stranger", hcatURI{database: "sales", table: "orders"})
+	s.ok(err)
+	defer c.close()
+	if got, err := c.(hive).tableByRequest(t.Context()); err != nil || as[record](got)[1] != "orders" {
+		t.Errorf("get_table_req gave %v, %v", got, err)
+	}
+	_, err = c.(hive).call(t.Context(), "get_nothing", 0, nil)
+	s.is(err, errUnknownMethod)
+
+	s.ok(s.stat("sales.db/orders/date=1/region=eu"))
+	partitionContract(sandbox{t, table.As(Base(s.root)), ""}, database)
+	s.is(s.stat("sales.db/orders"), fs.ErrNotExist)
+}

@@ -1,0 +1,67 @@
+//go:build integration
+
+package yarn_test
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/howdah/howdah/connectors/yarn"
+	"github.com/howdah/howdah/localstack/testbed/hadoop"
+)
+
+func TestApplicationOverREST(t *testing.T) {
+	cluster, ctx, user := hadoop.Shared(t), t.Context(), "carol"
+	client := yarn.NewClient([]string{cluster.ResourceManagerURL}, cluster.HistoryServerURL)
+	id, err := client.NewApplication(ctx, user)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, _, err := client.Poll(ctx, user, id); !errors.Is(err, yarn.ErrNotFound) {
+		t.Fatalf("before it is submitted: %v, want not found", err)
+	}
+	if _, err := client.Job(ctx, user, id); !errors.Is(err, yarn.ErrNotFound) {
+		t.Errorf("the history server: %v, want not found", err)
+	}
+	submission := yarn.Submission{
+		ID: id, Name: "bare <container>", Type: "test", Queue: "other", Tags: []string{"tag-" + id}, ViewACL: "dave",
+		MemoryMB: 128, VCores: 1, MaxAttempts: 1, Command: "echo one two ><LOG_DIR>/stdout; sleep 300",
+	}
+	for range 2 {
+		if err := client.Submit(ctx, user, submission); err != nil {
+			t.Fatal(err)
+		}
+	}
+	t.Cleanup(func() { _ = client.Kill(context.WithoutCancel(ctx), user, id) })
+
+	await := func(what string, done func(yarn.Application) bool) {
+		t.Helper()
+		for deadline := time.Now().Add(2 * time.Minute); ; time.Sleep(100 * time.Millisecond) {
+			app, _, err := client.Poll(ctx, user, id)
+			if err == nil && done(app) {
+				return
+			}
+			if time.Now().After(deadline) {
+				t.Fatalf("waiting for %s: %+v, %v", what, app, err)
+			}
+		}
+	}
+	await("the end of its log", func(app yarn.Application) bool {
+		log, _ := client.MasterLog(ctx, user, app, "stdout", 4)
+		return string(log) == "two\n"
+	})
+	tagged, err := client.Tagged(ctx, user, "tag-"+id)
+	if err != nil || len(tagged) != 1 || tagged[0].User != user || !strings.HasSuffix(tagged[0].Queue, "other") || tagged[0].Outcome() != "" {
+		t.Errorf("by tag: %+v, %v", tagged, err)
+	}
+	if err := client.Kill(ctx, user, id); err != nil {
+		t.Fatal(err)
+	}
+	await("its end", func(app yarn.Application) bool { return app.Outcome() == yarn.Killed })
+	if err := errors.Join(client.Kill(ctx, user, id), client.Kill(ctx, user, "application_1_0001")); err != nil {
+		t.Errorf("killing what has ended or is unknown: %v", err)
+	}
+}

@@ -1,0 +1,90 @@
+package workflowdef
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/howdah/howdah/hpdl/diag"
+	"github.com/howdah/howdah/hpdl/el"
+	"github.com/howdah/howdah/hpdl/props"
+)
+
+// reserved holds the names of constants, which no property may have.
+var reserved = []string{
+	"DAYS", "HOURS", "MINUTES", "KB", "MB", "GB", "TB", "PB",
+	"RECORDS", "MAP_IN", "MAP_OUT", "REDUCE_IN", "REDUCE_OUT", "GROUPS",
+}
+
+// Configure returns a job's final properties. The submitted ones, which the
+// caller has expanded, override defaults (config-default.xml), which override
+// <parameters>. None of the result is empty.
+//
+// It also refuses what Oozie evaluates at submission, if that fails: the
+// workflow's name and the actions' retry attributes.
+func (a *App) Configure(submitted props.Traced, defaults props.Map) (props.Traced, error) {
+	conf, err := submitted.Over(defaults, a.Parameters)
+	if err != nil {
+		return props.Traced{}, err
+	}
+	if err := conf.Values.Forbid(reserved...); err != nil {
+		return props.Traced{}, err
+	}
+	if conf, err = conf.Resolve(); err != nil {
+		return props.Traced{}, err
+	}
+	conf.Values = conf.Values.Defined()
+
+	var problems diag.Problems
+	for _, text := range a.submissionTexts() {
+		if _, err := el.Evaluate(text.text, el.Scope{Properties: conf.Values}); err != nil {
+			problems.Add(text.at, text.code, messageOf(err), "")
+		}
+	}
+	if err := problems.Err(); err != nil {
+		return props.Traced{}, err
+	}
+	return conf, nil
+}
+
+// submissionText is an attribute that sees only properties, and no functions.
+type submissionText struct {
+	text string
+	at   diag.Position
+	code string
+}
+
+func (a *App) submissionTexts() []submissionText {
+	var texts []submissionText
+	for _, n := range a.Nodes {
+		for _, text := range []string{n.RetryMax, n.RetryInterval, n.RetryPolicy} {
+			if text != "" {
+				texts = append(texts, submissionText{text, n.Position, "E0703"})
+			}
+		}
+	}
+	return append(texts, submissionText{a.Name, a.doc.Position(a.doc.Root), "E0803"})
+}
+
+// messageOf returns an error's text without its code.
+func messageOf(err error) string {
+	if coded, ok := errors.AsType[*diag.Error](err); ok {
+		return coded.Message
+	}
+	return err.Error()
+}
+
+// ActionDefaults returns config-default.xml as it enters actions, for
+// EffectiveBody. Its references resolve within the file first. A value that the
+// file cannot resolve alone gives way to the job's property of that name.
+func ActionDefaults(defaults, conf props.Map) (props.Map, error) {
+	resolved, err := defaults.Resolve()
+	if err != nil {
+		return nil, err
+	}
+	for name, value := range resolved {
+		if own, ok := conf[name]; ok && strings.Contains(value, "$") {
+			resolved[name] = own
+		}
+	}
+	return resolved, nil
+}

@@ -1,0 +1,56 @@
+package workflowdef
+
+import (
+	"slices"
+
+	"github.com/beevik/etree"
+
+	"github.com/howdah/howdah/hpdl/diag"
+	"github.com/howdah/howdah/hpdl/el"
+	"github.com/howdah/howdah/hpdl/xmldoc"
+)
+
+// commandLines holds the elements whose text a program reads as options.
+var commandLines = []string{"arg", "args", "argument", "command", "java-opt", "java-opts", "spark-opts"}
+
+// Warnings returns the mistakes that Oozie's validation lets through, and that
+// a job would meet later: in expressions, and in pasted command lines.
+func (a *App) Warnings() diag.Problems {
+	var warnings diag.Problems
+	warn := func(at diag.Position, code, message, hint string) {
+		if !warnings.Full() {
+			warnings = append(warnings, diag.Problem{Position: at, Warning: true, Code: code, Message: message, Hint: hint})
+		}
+	}
+	mistake := func(e *etree.Element, err error) {
+		if err != nil {
+			warn(a.doc.Position(e), el.Code, messageOf(err), "")
+		}
+	}
+	scope := el.Scope{Functions: functions}
+	check := func(element *etree.Element) {
+		if element == nil || warnings.Full() {
+			return
+		}
+		el.CheckElement(element, scope, mistake)
+		for child := range element.ChildElementsSeq() {
+			if hint := diag.Pasted(child.Text()); hint != "" && slices.Contains(commandLines, child.Tag) {
+				warn(a.doc.Position(child), "", xmldoc.Tag(child)+" has a character that only looks plain", hint)
+			}
+		}
+	}
+
+	for _, text := range a.submissionTexts() {
+		if err := el.Check(text.text, el.Scope{}); err != nil {
+			warn(text.at, el.Code, messageOf(err), "")
+		}
+	}
+	check(a.Global)
+	for _, n := range a.Nodes {
+		check(n.Body)
+		if n.Kind == Kill {
+			mistake(n.element.SelectElement("message"), el.Check(n.Message, scope))
+		}
+	}
+	return warnings
+}

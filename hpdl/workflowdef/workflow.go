@@ -1,0 +1,101 @@
+// Package workflowdef reads workflow definitions, checks their graphs, and gives
+// their expressions a meaning.
+package workflowdef
+
+import (
+	"github.com/beevik/etree"
+
+	"github.com/howdah/howdah/hpdl/diag"
+	"github.com/howdah/howdah/hpdl/xmldoc"
+)
+
+// Kind is the name of a node's element.
+type Kind string
+
+// The kinds of nodes.
+const (
+	Start    Kind = "start"
+	End      Kind = "end"
+	Kill     Kind = "kill"
+	Decision Kind = "decision"
+	Fork     Kind = "fork"
+	Join     Kind = "join"
+	Action   Kind = "action"
+)
+
+// StartName is the name of the start node, which has none in the definition.
+const StartName = ":start:"
+
+// Node is a node of the graph. All of its texts are unevaluated.
+type Node struct {
+	Name     string
+	Kind     Kind
+	Position diag.Position
+
+	// To is where a start or a join goes, or an action that succeeds.
+	To      string
+	ErrorTo string
+	Paths   []string
+	Cases   []Case
+	Default string
+	// Message is a kill node's, with its blanks.
+	Message string
+
+	// Type is the local name of an action's element.
+	Type string
+	// Body is an action's element, or a decision's <switch>.
+	Body *etree.Element
+	SLA  *etree.Element
+
+	Cred, RetryMax, RetryInterval, RetryPolicy string
+
+	element *etree.Element
+}
+
+// Case is one arm of a decision. Use Node.Decide to choose between them.
+type Case struct{ To, Predicate string }
+
+// Targets returns the names that a node can go to, in the definition's order
+// and with any repeats: ok before error, cases before the default.
+func (n *Node) Targets() []string {
+	switch n.Kind {
+	case Start, Join:
+		return []string{n.To}
+	case Action:
+		return []string{n.To, n.ErrorTo}
+	case Fork:
+		return append([]string(nil), n.Paths...)
+	case Decision:
+		targets := make([]string, 0, len(n.Cases)+1)
+		for _, c := range n.Cases {
+			targets = append(targets, c.To)
+		}
+		return append(targets, n.Default)
+	}
+	return nil
+}
+
+// App is a workflow definition. Goroutines share it, so nothing may change it,
+// its nodes or its elements.
+type App struct {
+	// Name is unevaluated.
+	Name string
+	// Text is the definition in UTF-8. Parsing it gives the same App.
+	Text string
+	// Nodes is in the definition's order. As in Oozie, a node that the start
+	// cannot reach may name targets that do not exist.
+	Nodes []*Node
+
+	Parameters, Global, Credentials, SLA *etree.Element
+
+	doc       *xmldoc.Document
+	byName    map[string]*Node
+	reachable map[*Node]bool
+	global    global
+}
+
+// Node returns the node with a name, or nil.
+func (a *App) Node(name string) *Node { return a.byName[name] }
+
+// Reachable reports whether some run of transitions leads from the start to a node.
+func (a *App) Reachable(node *Node) bool { return a.reachable[node] }

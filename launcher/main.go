@@ -1,0 +1,113 @@
+package launcher
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/howdah/howdah/connectors/yarn"
+)
+
+const (
+	heartbeat = 5 * time.Second
+	// patience is how long the NameNode or the ResourceManager may be away.
+	patience = 15 * time.Minute
+)
+
+// Main runs a launcher in the current directory, and returns its exit code. Its
+// one argument is the path of a Spec. It must have the process to itself.
+func Main(args []string) int {
+	if len(args) != 1 {
+		fmt.Fprintln(os.Stderr, "The launcher is started by Howdah itself, with the path of an action's spec.")
+		return 2
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
+	defer stop()
+	if err := launch(ctx, args[0]); err != nil {
+		logf("%v", err)
+		return 1
+	}
+	return 0
+}
+
+func logf(format string, args ...any) {
+	fmt.Fprintf(os.Stderr, "howdah launcher: "+format+"\n", args...)
+}
+
+func launch(ctx context.Context, specFile string) error {
+	data, err := os.ReadFile(specFile)
+	if err != nil {
+		return err
+	}
+	spec := new(Spec)
+	if err := Decode("the action's spec", data, spec); err != nil {
+		return err
+	}
+	if spec.Cluster != nil {
+		return asMaster(ctx, spec)
+	}
+	if err := announce(); err != nil {
+		return err
+	}
+	reserveThreads()
+	_, err = attempt(ctx, spec)
+	if err == nil {
+		callBack(ctx, spec.Callback)
+	}
+	return err
+}
+
+// asMaster makes the attempt between registering and unregistering. If it gives
+// no result, the launcher exits as if it had crashed, and YARN decides on another.
+func asMaster(ctx context.Context, spec *Spec) error {
+	token, err := yarn.ContainerToken()
+	if err != nil {
+		return err
+	}
+	master := yarn.NewMaster(spec.Cluster.Schedulers, token)
+	if err := patiently(ctx, master.Register); err != nil {
+		return err
+	}
+
+	work, stopWork := context.WithCancelCause(ctx)
+	var background sync.WaitGroup
+	background.Go(func() {
+		for pause(work, heartbeat) {
+			if err := patiently(work, master.Heartbeat); err != nil {
+				stopWork(err)
+			}
+		}
+	})
+	result, err := attempt(work, spec)
+	stopWork(nil)
+	background.Wait()
+	if err != nil {
+		return err
+	}
+
+	defer background.Wait()
+	background.Go(func() { callBack(ctx, spec.Callback) })
+	return patiently(ctx, func(ctx context.Context) error {
+		return master.Finish(ctx, result.ErrorCode == "", result.ErrorMessage)
+	})
+}
+
+func patiently(ctx context.Context, call func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	return call(ctx)
+}
+
+// pause waits, and reports whether the context is still alive.
+func pause(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}

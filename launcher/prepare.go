@@ -1,0 +1,50 @@
+package launcher
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/howdah/howdah/connectors/filesystem"
+)
+
+// Prepare carries out the steps of a <prepare>, in order, until one fails.
+func Prepare(ctx context.Context, files filesystem.Files, spec *Spec) error {
+	for _, step := range spec.Prepare {
+		if !step.Delete {
+			if err := mkdir(ctx, files, spec, step.URI); err != nil {
+				return fmt.Errorf("prepare: mkdir %s: %w", step.URI, err)
+			}
+		} else if err := remove(ctx, files, step.URI); err != nil {
+			return fmt.Errorf("prepare: delete %s: %w", step.URI, err)
+		}
+	}
+	return nil
+}
+
+func mkdir(ctx context.Context, files filesystem.Files, spec *Spec, uri string) error {
+	mask, err := umask(files, spec, uri)
+	if err != nil {
+		return err
+	}
+	return files.Mkdir(ctx, uri, mask.Folder())
+}
+
+// remove deletes what a glob matches, for good: Oozie's prepare skips the trash.
+func remove(ctx context.Context, files filesystem.Files, pattern string) error {
+	if filesystem.Parse(pattern).Scheme == "hcat" {
+		return files.DropPartitions(ctx, pattern)
+	}
+	matches, err := files.Glob(ctx, pattern)
+	if err != nil {
+		return err
+	}
+	if err := filesystem.CheckRemoveMatches(ctx, files, pattern, matches); err != nil {
+		return err
+	}
+	for _, match := range matches {
+		if err := files.Delete(ctx, match.URI); err != nil {
+			return err
+		}
+	}
+	return nil
+}
