@@ -129,7 +129,7 @@ func New(s *settings.Settings, ports Ports) *Engine {
 	return e
 }
 
-// Wake does whatever a record owes. It is safe at any time, and from several
+// Wake does whatever is due for a record. It is safe at any time, and from several
 // processes at once. After an error the record is still due.
 func (e *Engine) Wake(ctx context.Context, key store.Key) error {
 	// Jobs are still woken in safe mode, so that commands reach their actions. Each holds back what it would start.
@@ -143,7 +143,7 @@ func (e *Engine) Wake(ctx context.Context, key store.Key) error {
 }
 
 func (e *Engine) wake(ctx context.Context, key store.Key) (err error) {
-	defer contain(&err)
+	defer recoverPanic(&err)
 	wake := e.wakers[key.Type()]
 	if wake == nil {
 		return fmt.Errorf("wake %s: this Howdah knows no such type of record", key)
@@ -161,7 +161,7 @@ func (e *Engine) notify(ctx context.Context, key store.Key) error {
 
 // Arrive handles a state machine's Task; see workflow.Service.Arrive.
 func (e *Engine) Arrive(ctx context.Context, arrival statemachines.Arrival) (err error) {
-	defer contain(&err)
+	defer recoverPanic(&err)
 	return e.Workflows.Arrive(ctx, arrival)
 }
 
@@ -170,8 +170,8 @@ func (e *Engine) PathCreated(ctx context.Context, uri string) error {
 	return e.Coordinators.PathCreated(ctx, uri)
 }
 
-// contain turns a panic into an error, so that one broken job cannot stop the others.
-func contain(err *error) {
+// recoverPanic turns a panic into an error, so that one broken job cannot stop the others.
+func recoverPanic(err *error) {
 	if cause := recover(); cause != nil {
 		*err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
 	}

@@ -79,7 +79,8 @@ func (e *Engine) membersOf(ctx context.Context, bundle string) (ids []string, er
 	const mostBundles = 100
 	page := job.Page{Keys: []store.Key{job.Bundle.Key(bundle)}}
 	if job.KindOf(bundle) != job.Bundle {
-		if page, err = e.List(ctx, job.Filter{Kind: job.Bundle, Names: []string{bundle}}, 0, mostBundles); err != nil {
+		page, err = e.List(ctx, job.Filter{Kind: job.Bundle, Names: []string{bundle}}, 0, mostBundles)
+		if err != nil {
 			return nil, err
 		}
 	}

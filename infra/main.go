@@ -24,7 +24,8 @@ import (
 
 func main() {
 	var err error
-	switch file, args := os.Getenv("HOWDAH_SETTINGS"), os.Args[1:]; {
+	file, args := os.Getenv("HOWDAH_SETTINGS"), os.Args[1:]
+	switch {
 	case len(args) == 0:
 		env := &awscdk.Environment{Account: new(os.Getenv("CDK_DEFAULT_ACCOUNT")), Region: new(os.Getenv("CDK_DEFAULT_REGION"))}
 		err = synthesize(&awscdk.AppProps{}, env, file, os.Getenv("HOWDAH_PROGRAMS"))
@@ -90,7 +91,8 @@ func findings(stack cxapi.CloudFormationStackArtifact) error {
 
 // deployable refuses what would not work on AWS, or would put a secret in the functions' package.
 func deployable(s *settings.Settings, env *awscdk.Environment) error {
-	switch region := *env.Region; {
+	region := *env.Region
+	switch {
 	case *env.Account == "" || region == "":
 		return errors.New("there are no AWS credentials, or no Region: set AWS_PROFILE or AWS_REGION")
 	case strings.HasPrefix(region, "cn-") || strings.HasPrefix(region, "us-gov-") || strings.HasPrefix(region, "eusc-") || strings.Contains(region, "-iso"):

@@ -29,7 +29,9 @@ func (st *stack) perFunction(name, statistic string) (metrics []cw.IMetric) {
 }
 
 func (st *stack) addMonitoring() {
-	lag, errors, missed := st.metric(functions.MetricLag, "Maximum"), st.metric(functions.MetricErrors, "Sum"), st.metric(functions.MetricMissedSLAs, "Sum")
+	lag := st.metric(functions.MetricLag, "Maximum")
+	errors := st.metric(functions.MetricErrors, "Sum")
+	missed := st.metric(functions.MetricMissedSLAs, "Sum")
 	dead := st.deadLetters.MetricApproximateNumberOfMessagesVisible(nil)
 
 	topic := st.addTopic()

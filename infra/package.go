@@ -55,7 +55,8 @@ func fillPackage(dir, programs string, given *settings.Settings) error {
 		}
 	}
 	text, err := yaml.Marshal(&s)
-	if add(functions.SettingsFile, text, err); failure != nil {
+	add(functions.SettingsFile, text, err)
+	if failure != nil {
 		return fmt.Errorf("fill the functions' package: %w", failure)
 	}
 	// What the functions could not start with is better found here.

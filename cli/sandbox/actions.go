@@ -43,7 +43,9 @@ type cast struct {
 // whose files are the sandbox's, and email, whose server is.
 func (c *cast) takeOver(types map[string]action.Executor) {
 	alone := *c.settings
-	alone.Clusters, alone.DefaultCluster, alone.Metastores = nil, "", nil
+	alone.Clusters = nil
+	alone.DefaultCluster = ""
+	alone.Metastores = nil
 	launched := launch.Adjusted(&alone, c.confine)
 	types["sub-workflow"] = nil
 	for name, own := range types {
@@ -100,7 +102,8 @@ func (e *executor) mock(ctx context.Context, a *action.Attempt, how string, rule
 	lines := []string{message(e.name, a)}
 	if e.launched {
 		var err error
-		if lines, err = e.command(ctx, a); err == nil {
+		lines, err = e.command(ctx, a)
+		if err == nil {
 			err = e.prepare(ctx, a)
 		}
 		if err != nil {
@@ -144,7 +147,8 @@ func (e *executor) prepare(ctx context.Context, a *action.Attempt) error {
 
 // outside returns the executor that has the attempt's work, or nil.
 func (e *executor) outside(a *action.Attempt) action.External {
-	switch inner, external := e.inner.(action.External); {
+	inner, external := e.inner.(action.External)
+	switch {
 	case standIn(a.Progress) != "":
 	case e.name == "sub-workflow":
 		return e.subWorkflows

@@ -88,7 +88,8 @@ func (e *executor) command(ctx context.Context, a *action.Attempt) ([]string, er
 	}
 	words := append([]string{spec.Command.Program}, spec.Command.Args...)
 	for i, word := range words {
-		if words[i] = mask(word); !plainWord.MatchString(words[i]) {
+		words[i] = mask(word)
+		if !plainWord.MatchString(words[i]) {
 			words[i] = "'" + strings.ReplaceAll(words[i], "'", `'\''`) + "'"
 		}
 	}

@@ -92,7 +92,8 @@ func (d *disk) qualify(uri string) (filesystem.URI, error) {
 // one cluster, but those that the settings give to another than the default.
 func (d *disk) folder(u filesystem.URI) string {
 	name := func(text string) string {
-		if text = url.PathEscape(text); strings.Trim(text, ".") == "" {
+		text = url.PathEscape(text)
+		if strings.Trim(text, ".") == "" {
 			return strings.ReplaceAll(text, ".", "%2E")
 		}
 		return text
@@ -135,7 +136,8 @@ func (v view) place(uri string) (place, error) {
 	if v.hidden(p.own) {
 		return p, nil
 	}
-	if p.shown = v.checkout.Mounted(u.String()); p.shown == "" && v.find != nil && !checkout.IsFile(p.own) {
+	p.shown = v.checkout.Mounted(u.String())
+	if p.shown == "" && v.find != nil && !checkout.IsFile(p.own) {
 		p.shown = v.find(u.String())
 	}
 	if !checkout.Exists(p.shown) {
@@ -195,7 +197,8 @@ func (v view) copyIn(uri string) error {
 	if err != nil || p.shown == "" || p.shown == v.named || p.shown == v.dir {
 		return err
 	}
-	if p, err = v.writable(uri, true); err != nil {
+	p, err = v.writable(uri, true)
+	if err != nil {
 		return err
 	}
 	if checkout.IsFile(p.shown) {

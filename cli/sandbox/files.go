@@ -162,7 +162,8 @@ func (v view) rename(ctx context.Context, from, to string, overwrite bool) error
 	if overwrite {
 		move = v.local.Overwrite
 	}
-	if err = move(ctx, file(source.own), file(target.own)); err == nil {
+	err = move(ctx, file(source.own), file(target.own))
+	if err == nil {
 		v.hide(source)
 		v.hide(target)
 	}

@@ -90,7 +90,8 @@ func (d *delivery) Data(r io.Reader) error {
 		return err
 	}
 	message, err := mail.ReadMessage(bytes.NewReader(data))
-	if err = errors.Join(err, os.MkdirAll(d.dir, 0o755)); err != nil {
+	err = errors.Join(err, os.MkdirAll(d.dir, 0o755))
+	if err != nil {
 		return err
 	}
 	saved, err := os.CreateTemp(d.dir, time.Now().Format("20060102-150405-*.eml"))

@@ -44,7 +44,8 @@ func ParseMock(text string) (*Rule, error) {
 	if err != nil {
 		return nil, err
 	}
-	switch rule.real = false; {
+	rule.real = false
+	switch {
 	case outcome == "error":
 		rule.errorCode = cmp.Or(more, "1")
 	case outcome != "ok":
@@ -76,7 +77,8 @@ func choose(rules []*Rule, a *action.Attempt) (chosen *Rule) {
 			name = a.Job.Name + "/" + name
 		}
 		if matches, _ := path.Match(rule.glob, name); matches {
-			if rule.used.Store(true); chosen == nil || chosen.real {
+			rule.used.Store(true)
+			if chosen == nil || chosen.real {
 				chosen = rule
 			}
 		}

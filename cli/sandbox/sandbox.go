@@ -110,7 +110,8 @@ func openDisk(dir string, co *checkout.Checkout, s *settings.Settings, user stri
 	if err != nil {
 		return nil, err
 	}
-	if dir, err = realPath(named); err != nil {
+	dir, err = realPath(named)
+	if err != nil {
 		return nil, err
 	}
 	for _, m := range co.Mounts() {

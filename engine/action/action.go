@@ -26,7 +26,7 @@ type Executor interface {
 	Start(ctx context.Context, a *Attempt) (Result, error)
 }
 
-// External is an Executor whose work goes on outside the engine.
+// External is an Executor whose work goes on in another system.
 type External interface {
 	Executor
 	// Check looks at work that Start left Running. Calls may overlap, and come
@@ -55,7 +55,7 @@ type Job struct {
 	Conf props.Map
 }
 
-// Attempt is one try at an action. A user retry or a rerun is another attempt;
+// Attempt is one run of an action. A user retry or a rerun is another attempt;
 // a repeated Start is not.
 type Attempt struct {
 	Job  Job
@@ -109,6 +109,13 @@ type Progress struct {
 	State json.RawMessage `json:"state,omitempty"`
 }
 
+// NoExternalJob writes the dashes that Oozie shows for work that the server does itself.
+func (p *Progress) NoExternalJob() {
+	p.ExternalID = "-"
+	p.TrackerURI = "-"
+	p.ConsoleURL = "-"
+}
+
 // State is where an attempt stands.
 type State string
 
@@ -126,7 +133,7 @@ const (
 // Result is an executor's report.
 type Result struct {
 	State State
-	// ExternalStatus is the outside system's own word, such as SUCCEEDED or FAILED/KILLED.
+	// ExternalStatus is the other system's own word, such as SUCCEEDED or FAILED/KILLED.
 	ExternalStatus string
 
 	// Again is how long the engine waits before its next call, if nothing wakes it.

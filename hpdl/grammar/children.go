@@ -33,7 +33,8 @@ func (w *walk) children() {
 		if w.problems.Full() {
 			return
 		}
-		switch s := w.step(child); {
+		s := w.step(child)
+		switch {
 		case s == nil:
 			w.unknown(child)
 		case s.tag == anyAction || strings.HasPrefix(s.tag, slaPrefix):
@@ -81,7 +82,8 @@ func (w *walk) step(child *etree.Element) *state {
 	if i < 0 {
 		return nil
 	}
-	switch s := w.model.states[i]; {
+	s := w.model.states[i]
+	switch {
 	case s == w.state || s.route(func(later *state) bool { return later == s }) == nil && w.parent.SelectElement(child.Tag) != child:
 		w.report(child, "", "%s can have only one %s", xmldoc.Tag(w.parent), xmldoc.Tag(child))
 	case s.route(func(later *state) bool { return later == w.state }) != nil:
@@ -93,7 +95,9 @@ func (w *walk) step(child *etree.Element) *state {
 }
 
 func (w *walk) enter(s *state, child *etree.Element) *state {
-	w.state, w.previous, w.doubtful = s, child, false
+	w.state = s
+	w.previous = child
+	w.doubtful = false
 	return s
 }
 

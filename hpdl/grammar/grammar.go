@@ -48,7 +48,8 @@ func (c *checker) report(at *etree.Element, hint, format string, args ...any) {
 // root checks an element by the schema of its own namespace.
 func (c *checker) root(el *etree.Element) {
 	namespace := el.NamespaceURI()
-	switch s := schemas()[namespace]; {
+	s := schemas()[namespace]
+	switch {
 	case s != nil && s.hasRoot(el.Tag):
 		c.element(el, s, el.Tag)
 	case namespace == "":

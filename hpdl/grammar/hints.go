@@ -16,7 +16,8 @@ func versionHint(s *schema, rule string, has func(*model) bool) string {
 	hint := ""
 	for _, version := range s.versions {
 		if other := schemas()[s.uri+":"+version]; other != s && has(other.model(rule)) {
-			if hint = "it needs the schema " + diag.Quote(other.namespace()); version > s.version {
+			hint = "it needs the schema " + diag.Quote(other.namespace())
+			if version > s.version {
 				break
 			}
 		}

@@ -50,7 +50,8 @@ var schemas = sync.OnceValue(func() map[string]*schema {
 	shared := map[string]string{}
 	rules := shared
 	for line := range strings.Lines(regexp.MustCompile(`\n +`).ReplaceAllString(rulesText, " ")) {
-		switch words := strings.Fields(line); {
+		words := strings.Fields(line)
+		switch {
 		case len(words) == 0 || words[0] == "#":
 		case words[0] == "language":
 			rules = maps.Clone(shared)

@@ -26,12 +26,13 @@ func New(s *settings.Settings) action.Executor { return executor{s} }
 type executor struct{ settings *settings.Settings }
 
 func (e executor) Start(ctx context.Context, a *action.Attempt) (action.Result, error) {
-	a.Progress.ExternalID, a.Progress.TrackerURI, a.Progress.ConsoleURL = "-", "-", "-"
+	a.Progress.NoExternalJob()
 	message, err := read(ctx, a)
 	if err != nil {
 		return action.Result{}, err
 	}
-	switch err = mail.Send(ctx, e.settings.SMTP, message); {
+	err = mail.Send(ctx, e.settings.SMTP, message)
+	switch {
 	case err == nil:
 		a.Logf("Email sent to [%s]", strings.Join(message.To, ", "))
 		return action.Result{State: action.OK, ExternalStatus: "OK"}, nil
@@ -49,7 +50,8 @@ func (e executor) Start(ctx context.Context, a *action.Attempt) (action.Result, 
 func read(ctx context.Context, a *action.Attempt) (mail.Message, error) {
 	list := func(tag string) (items []string) {
 		for item := range strings.SplitSeq(xmldoc.Text(a.Body, tag), ",") {
-			if item = xmldoc.Trim(item); item != "" {
+			item = xmldoc.Trim(item)
+			if item != "" {
 				items = append(items, item)
 			}
 		}
@@ -61,7 +63,8 @@ func read(ctx context.Context, a *action.Attempt) (mail.Message, error) {
 		return m, action.Faultf(action.Error, "EM001", "No recipients were specified in the to-address field.")
 	}
 	contentType := cmp.Or(xmldoc.Text(a.Body, "content_type"), "text/plain")
-	if m.ContentType, _, _ = mime.ParseMediaType(contentType); !strings.Contains(m.ContentType, "/") {
+	m.ContentType, _, _ = mime.ParseMediaType(contentType)
+	if !strings.Contains(m.ContentType, "/") {
 		return m, action.Faultf(action.Error, "EM005", "content_type %s is not a media type, such as text/html", diag.Quote(contentType))
 	}
 	room := int64(MaxAttachments)

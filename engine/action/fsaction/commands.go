@@ -33,7 +33,8 @@ func (r *run) mkdir(ctx context.Context, command *etree.Element) error {
 		return err
 	}
 	r.Logf("Creating directory [%s]", uri)
-	switch err := r.makeFolder(ctx, uri); {
+	err = r.makeFolder(ctx, uri)
+	switch {
 	case errors.Is(err, fs.ErrExist):
 		return nil // Oozie is content with a file, too.
 	case refusedLocally(err):
@@ -62,8 +63,10 @@ func (r *run) touchz(ctx context.Context, command *etree.Element) error {
 		return err
 	}
 	mode := mask.File()
-	if err = r.Files.Touch(ctx, uri, mode); errors.Is(err, fs.ErrNotExist) {
-		if err = r.makeFolder(ctx, filesystem.Dir(uri)); err == nil {
+	err = r.Files.Touch(ctx, uri, mode)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = r.makeFolder(ctx, filesystem.Dir(uri))
+		if err == nil {
 			err = r.Files.Touch(ctx, uri, mode)
 		}
 	}
@@ -143,7 +146,8 @@ func parsePermissions(uri, text string) (mode fs.FileMode, err error) {
 		return fs.FileMode(number), nil
 	case len("-rwxr-xr-x"):
 		for _, c := range []byte(text[1:]) {
-			if mode <<= 1; c != '-' && c != 'T' && c != 'S' {
+			mode <<= 1
+			if c != '-' && c != 'T' && c != 'S' {
 				mode |= 1
 			}
 		}
@@ -194,7 +198,8 @@ func (r *run) eachEntry(ctx context.Context, command *etree.Element, change func
 		if err := change(info.URI); err != nil {
 			return err
 		}
-		if changed++; changed%bookmarkEvery != 0 {
+		changed++
+		if changed%bookmarkEvery != 0 {
 			return nil
 		}
 		r.progress.Walked = &bookmark{match, info.URI}

@@ -28,7 +28,8 @@ func (r *run) readConfiguration(ctx context.Context) error {
 		}
 		for _, name := range []string{filesystem.UmaskProperty, propTrash} {
 			if value := xmldoc.Trim(conf[name]); value != "" {
-				if r.conf[name], err = el.EvaluateXML(value, r.Env); err != nil {
+				r.conf[name], err = el.EvaluateXML(value, r.Env)
+				if err != nil {
 					return err
 				}
 			}

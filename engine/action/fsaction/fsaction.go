@@ -60,7 +60,7 @@ type run struct {
 }
 
 func (executor) Start(ctx context.Context, a *action.Attempt) (action.Result, error) {
-	a.Progress.ExternalID, a.Progress.TrackerURI, a.Progress.ConsoleURL = "-", "-", "-"
+	a.Progress.NoExternalJob()
 	r := &run{Attempt: a, progress: progress{Format: progressFormat}}
 	if len(a.Progress.State) > 0 {
 		if err := json.Unmarshal(a.Progress.State, &r.progress); err != nil || r.progress.Format != progressFormat {
@@ -79,7 +79,8 @@ func (executor) Start(ctx context.Context, a *action.Attempt) (action.Result, er
 
 func (r *run) runCommands(ctx context.Context) (err error) {
 	if r.Body.SelectElement("name-node") != nil {
-		if r.nameNode, err = resolve("", xmldoc.Text(r.Body, "name-node")); err != nil {
+		r.nameNode, err = resolve("", xmldoc.Text(r.Body, "name-node"))
+		if err != nil {
 			return err
 		}
 	}
@@ -92,7 +93,8 @@ func (r *run) runCommands(ctx context.Context) (err error) {
 		if command == nil {
 			continue
 		}
-		if index++; index < r.progress.Done {
+		index++
+		if index < r.progress.Done {
 			continue
 		}
 		if index > r.progress.Done {
@@ -101,7 +103,8 @@ func (r *run) runCommands(ctx context.Context) (err error) {
 				err = r.save(ctx)
 			}
 		}
-		if err = cmp.Or(err, ctx.Err()); err == nil {
+		err = cmp.Or(err, ctx.Err())
+		if err == nil {
 			err = command(r, ctx, element)
 		}
 		if err != nil {
@@ -115,7 +118,8 @@ func (r *run) runCommands(ctx context.Context) (err error) {
 type saveError struct{ error }
 
 func (r *run) save(ctx context.Context) (err error) {
-	if r.Progress.State, err = json.Marshal(r.progress); err == nil {
+	r.Progress.State, err = json.Marshal(r.progress)
+	if err == nil {
 		err = r.Save(ctx)
 	}
 	if err != nil {

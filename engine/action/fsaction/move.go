@@ -49,7 +49,8 @@ func (r *run) move(ctx context.Context, command *etree.Element) error {
 		if len(sources) == 0 {
 			return failf("FS006", "move, source path [%s] does not exist", shown(pattern))
 		}
-		if r.progress.Move, err = r.planMove(ctx, sources, target); err != nil {
+		r.progress.Move, err = r.planMove(ctx, sources, target)
+		if err != nil {
 			return err
 		}
 		if err := r.save(ctx); err != nil {
@@ -146,7 +147,8 @@ func (r *run) firstBlocked(ctx context.Context, plan *intent, sources []filesyst
 
 // rename is Hadoop's, which differs by filesystem.
 func (r *run) rename(ctx context.Context, source filesystem.Info, to string) error {
-	switch scheme := filesystem.Parse(to).Scheme; {
+	scheme := filesystem.Parse(to).Scheme
+	switch {
 	case source.URI == to:
 		return nil
 	case scheme == "hdfs":
@@ -158,7 +160,8 @@ func (r *run) rename(ctx context.Context, source filesystem.Info, to string) err
 	// A local file replaces another, and missing parents are made.
 	err := r.Files.Overwrite(ctx, source.URI, to)
 	if errors.Is(err, fs.ErrNotExist) {
-		if err = r.makeFolder(ctx, filesystem.Dir(to)); err == nil {
+		err = r.makeFolder(ctx, filesystem.Dir(to))
+		if err == nil {
 			err = r.Files.Overwrite(ctx, source.URI, to)
 		}
 	}

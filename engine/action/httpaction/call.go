@@ -40,7 +40,8 @@ func readCall(element *etree.Element) (*call, error) {
 	}
 	c := &call{request: request, capture: element.SelectElement("capture-output") != nil}
 	for status := range strings.SplitSeq(cmp.Or(xmldoc.Text(element, "expect"), "2xx"), ",") {
-		if status = strings.ToLower(xmldoc.Trim(status)); !statusPattern.MatchString(status) {
+		status = strings.ToLower(xmldoc.Trim(status))
+		if !statusPattern.MatchString(status) {
 			return nil, fmt.Errorf("<expect> lists statuses such as 200 or 3xx, not %s", diag.Quote(status))
 		}
 		c.expect = append(c.expect, status)

@@ -44,7 +44,8 @@ func (e executor) Start(ctx context.Context, a *action.Attempt) (action.Result, 
 	if err != nil {
 		return action.Result{}, action.Faultf(action.Error, codeDefinition, "%v", err)
 	}
-	a.Progress.ExternalID, a.Progress.TrackerURI, a.Progress.ConsoleURL = "-", c.request.URL.Host, "-"
+	a.Progress.NoExternalJob()
+	a.Progress.TrackerURI = c.request.URL.Host
 	// A URL's user, path and query may each hold a secret.
 	subject := c.request.Method + " " + c.request.URL.Scheme + "://" + c.request.URL.Host
 

@@ -50,9 +50,11 @@ func (e *executor) Check(ctx context.Context, a *action.Attempt) (action.Result,
 			return r.running(status.detail), err
 		}
 		// It may have stored its result and left since the first look.
-		if result, err = launcher.ReadResult(ctx, r.Files, r.state.Dir); err != nil {
+		result, err = launcher.ReadResult(ctx, r.Files, r.state.Dir)
+		if err != nil {
 			return action.Result{}, err
-		} else if result == nil {
+		}
+		if result == nil {
 			return r.lost(ctx, status)
 		}
 	}

@@ -68,7 +68,9 @@ func (c *cluster) admit(ctx context.Context, p *Plan) (string, func(), error) {
 	if err := c.secureRoot(ctx); err != nil {
 		return "", nil, err
 	}
-	limit, queue, asked := c.settings.Limits.Launchers, p.Launcher.Queue, time.Now()
+	limit := c.settings.Limits.Launchers
+	queue := p.Launcher.Queue
+	asked := time.Now()
 	if limit <= 0 {
 		return "", func() {}, nil
 	}
@@ -91,7 +93,8 @@ func (c *cluster) start(ctx context.Context, p *Plan, spec *launcher.Spec, save 
 		return err
 	}
 	if c.Progress.ExternalID == "" {
-		if c.Progress.ExternalID, err = c.yarn().NewApplication(ctx, c.Job.User); err != nil {
+		c.Progress.ExternalID, err = c.yarn().NewApplication(ctx, c.Job.User)
+		if err != nil {
 			return err
 		}
 	}
@@ -187,7 +190,8 @@ func (c *cluster) kill(ctx context.Context) error {
 	if errors.Is(err, yarn.ErrNotFound) || app.Outcome() != "" {
 		return nil
 	}
-	if err = cmp.Or(err, c.yarn().KillAll(ctx, c.Job.User, c.Progress.ExternalID)); err != nil || app.MasterLogs == "" {
+	err = cmp.Or(err, c.yarn().KillAll(ctx, c.Job.User, c.Progress.ExternalID))
+	if err != nil || app.MasterLogs == "" {
 		return err
 	}
 	// Until its container is gone, the command can still submit a child.
@@ -217,7 +221,8 @@ func (c *cluster) tail(ctx context.Context, name string) ([]byte, error) {
 func (c *cluster) secureRoot(ctx context.Context) error {
 	info, err := c.Files.Stat(ctx, c.root())
 	if errors.Is(err, fs.ErrNotExist) {
-		if err = c.Files.Mkdir(ctx, c.root(), 0o700); err == nil {
+		err = c.Files.Mkdir(ctx, c.root(), 0o700)
+		if err == nil {
 			info, err = c.Files.Stat(ctx, c.root())
 		}
 	}

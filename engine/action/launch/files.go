@@ -69,7 +69,8 @@ func unescape(text string) string {
 }
 
 func (p *Plan) link(ctx context.Context, info filesystem.Info, name string, archive bool) (launcher.Link, error) {
-	if name = path.Clean(name); !p.linkable(name) {
+	name = path.Clean(name)
+	if !p.linkable(name) {
 		return launcher.Link{}, refused("%q cannot be a name in the working directory: choose another, as in <file>%s#name</file>", name, path.Base(info.URI))
 	}
 	if !p.linkable(path.Base(info.URI)) && filesystem.Parse(info.URI).Path != "/" {

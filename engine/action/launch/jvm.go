@@ -58,7 +58,10 @@ func (p *Plan) passJavaOptions(variable string, options []string) {
 // tool and its jobs get the action's configuration, files and libraries.
 func (p *Plan) hadoopTool(program, home string, args ...string) error {
 	c := &p.Command
-	c.Program, c.Home, c.Args, c.HadoopConf = program, home, args, true
+	c.Program = program
+	c.Home = home
+	c.Args = args
+	c.HadoopConf = true
 	c.ExpandedEnv = append(c.ExpandedEnv, "HADOOP_CLASSPATH="+Classpath+":$HADOOP_CLASSPATH")
 	c.ChildPatterns = append(c.ChildPatterns, `Running job: (job_\d+_\d+)`)
 	p.shareWithChildren()

@@ -20,7 +20,9 @@ func planMapReduce(ctx context.Context, p *Plan) error {
 		return refused("a map-reduce action needs a YARN cluster: name one in <resource-manager>, and list it in howdah.yaml")
 	}
 	c := &p.Command
-	c.Program, c.Home, c.Args = "mapred", "HADOOP_HOME", []string{"job", "-submit", ConfPath}
+	c.Program = "mapred"
+	c.Home = "HADOOP_HOME"
+	c.Args = []string{"job", "-submit", ConfPath}
 	c.ExpandedEnv = append(c.ExpandedEnv, "HADOOP_CLASSPATH="+Classpath+":$HADOOP_CLASSPATH")
 	c.ChildPatterns = []string{`Created job (job_\d+_\d+)`}
 	c.ErrorCode = launcher.CodeException

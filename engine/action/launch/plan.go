@@ -52,11 +52,12 @@ func resourceManager(body *etree.Element) string {
 	return cmp.Or(xmldoc.Text(body, "resource-manager"), xmldoc.Text(body, "job-tracker"))
 }
 
-// newPlan settles the configuration, which is enough to tell the action's queue.
+// newPlan works out the configuration, which is enough to tell the action's queue.
 func (r *run) newPlan(ctx context.Context) (*Plan, error) {
 	p := &Plan{Attempt: r.Attempt, run: r, Local: r.state.Cluster == localSite, ChildTag: r.childTag()}
 	var err error
-	if p.NameNode, err = r.nameNode(); err != nil {
+	p.NameNode, err = r.nameNode()
+	if err != nil {
 		return nil, err
 	}
 	if err := p.configure(ctx); err != nil {
@@ -151,11 +152,14 @@ func (p *Plan) secrets() (secrets []string) {
 	given := slices.Concat(words, slices.Collect(maps.Values(c.Files)), slices.Collect(maps.Values(p.Conf)))
 	previous := ""
 	for _, word := range words {
-		secrets, previous = append(append(secrets, secret.InArgument(previous, word)), secret.Find(word)...), word
+		secrets = append(secrets, secret.InArgument(previous, word))
+		secrets = append(secrets, secret.Find(word)...)
+		previous = word
 	}
 	for _, conf := range []props.Map{p.Job.Conf, p.Conf} {
 		for name, value := range conf {
-			if secrets = append(secrets, secret.Find(value)...); secret.IsName(name) {
+			secrets = append(secrets, secret.Find(value)...)
+			if secret.IsName(name) {
 				secrets = append(secrets, value)
 			}
 		}

@@ -101,7 +101,8 @@ func (r *run) killChildren(ctx context.Context) error {
 	}
 	var ids []string
 	for _, id := range r.Progress.ChildIDs {
-		if id = yarn.ApplicationID(id); strings.HasPrefix(id, "application_") {
+		id = yarn.ApplicationID(id)
+		if strings.HasPrefix(id, "application_") {
 			ids = append(ids, id)
 		}
 	}

@@ -66,7 +66,9 @@ func planSpark(ctx context.Context, p *Plan) error {
 		shipToSpark(&options, links)
 	}
 	c := &p.Command
-	c.Program, c.Home, c.HadoopConf = "spark-submit", "SPARK_HOME", true
+	c.Program = "spark-submit"
+	c.Home = "SPARK_HOME"
+	c.HadoopConf = true
 	c.Args = slices.Concat(options.args(), []string{application}, xmldoc.Texts(p.Body, "arg"))
 	// Unlike spark.driver.extraClassPath, this takes nothing from the cluster's own.
 	c.ExpandedEnv = append(c.ExpandedEnv, "SPARK_DIST_CLASSPATH=$SPARK_DIST_CLASSPATH:"+Classpath)

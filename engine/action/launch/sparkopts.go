@@ -56,7 +56,8 @@ func (o *sparkOptions) add(name, value string) {
 
 func (o *sparkOptions) args() (args []string) {
 	for _, option := range *o {
-		if args = append(args, option.name); option.value != "" {
+		args = append(args, option.name)
+		if option.value != "" {
 			args = append(args, option.value)
 		}
 	}

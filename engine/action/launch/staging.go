@@ -139,7 +139,8 @@ func (c *cluster) stage(ctx context.Context, uri string, write func() error) (fi
 	}()
 	info, err := c.Files.Stat(ctx, uri)
 	if errors.Is(err, fs.ErrNotExist) {
-		if err = write(); err == nil {
+		err = write()
+		if err == nil {
 			info, err = c.Files.Stat(ctx, uri)
 		}
 	}

@@ -62,7 +62,8 @@ func words(element, text string, refused *regexp.Regexp) ([]string, error) {
 	for _, c := range text + " " {
 		switch {
 		case escaped:
-			if escaped = false; quote == '"' && !strings.ContainsRune("\"\\$`", c) {
+			escaped = false
+			if quote == '"' && !strings.ContainsRune("\"\\$`", c) {
 				word.WriteByte('\\')
 			}
 			word.WriteRune(c)

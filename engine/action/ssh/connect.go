@@ -83,7 +83,8 @@ func (e *executor) connect(ctx context.Context, to target, user string) (*connec
 	if err == nil {
 		context.AfterFunc(timed, func() { conn.Close() })
 		login, channels, requests, loginErr := ssh.NewClientConn(conn, to.address(), config)
-		if err = loginErr; err == nil {
+		err = loginErr
+		if err == nil {
 			return &connection{ssh.NewClient(login, channels, requests), cancel}, nil
 		}
 	}
@@ -157,7 +158,8 @@ func trustKnownHosts(config *ssh.ClientConfig, file string, to target) error {
 	if err != nil {
 		return err
 	}
-	if config.HostKeyCallback, err = knownhosts.New(file); err != nil {
+	config.HostKeyCallback, err = knownhosts.New(file)
+	if err != nil {
 		return err
 	}
 	nobodys, err := ssh.NewPublicKey(make(ed25519.PublicKey, ed25519.PublicKeySize))
@@ -204,7 +206,9 @@ func (c *connection) call(key, function string, args ...string) (string, error) 
 	}
 	defer session.Close()
 	stdout, stderr := &boundedBuffer{room: 3 * MaxOutput}, &boundedBuffer{room: 2 << 10}
-	session.Stdin, session.Stdout, session.Stderr = strings.NewReader(script+"\n} </dev/null\n"), stdout, stderr
+	session.Stdin = strings.NewReader(script + "\n} </dev/null\n")
+	session.Stdout = stdout
+	session.Stderr = stderr
 	err = session.Run("sh")
 	_, answer, answered := strings.Cut(stdout.data.String(), marker)
 	if _, exited := errors.AsType[*ssh.ExitError](err); exited || err == nil && !answered {

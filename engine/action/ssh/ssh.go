@@ -112,7 +112,8 @@ func readReport(a *action.Attempt, report string) (action.Result, error) {
 		message := strings.TrimSpace(strings.ToValidUTF8(fmt.Sprintf(format, args...), "\uFFFD"))
 		return action.Result{State: action.Failed, ExternalStatus: "ERROR", ErrorCode: code, ErrorMessage: message}, nil
 	}
-	switch exit, err := strconv.Atoi(state); {
+	exit, err := strconv.Atoi(state)
+	switch {
 	case state == "running":
 		again := min(max(time.Since(a.Began)/5, 200*time.Millisecond), 30*time.Second)
 		return action.Result{ExternalStatus: "RUNNING", Again: again, Waiting: "the command runs on " + a.Progress.TrackerURI}, nil
@@ -128,7 +129,8 @@ func readReport(a *action.Attempt, report string) (action.Result, error) {
 	result := action.Result{State: action.OK, ExternalStatus: "OK"}
 	if output != "" {
 		var err error
-		if result.Data, err = props.ParseProperties("stdout", []byte(output)); err != nil {
+		result.Data, err = props.ParseProperties("stdout", []byte(output))
+		if err != nil {
 			return failed("ERR_UNKNOWN_ERROR", "The captured output is not in properties syntax: %v", err)
 		}
 	}
