@@ -55,7 +55,7 @@ func (c *Call) showMode(ctx context.Context, _ string) error {
 
 func (c *Call) setMode(ctx context.Context, mode string) error {
 	mode = strings.ToUpper(mode)
-	return c.tell(ctx, put("v2/admin/status", "systemmode", mode), "System mode: "+mode)
+	return c.sendAndPrint(ctx, put("v2/admin/status", "systemmode", mode), "System mode: "+mode)
 }
 
 func (c *Call) purge(ctx context.Context, ages string) error {
@@ -65,7 +65,8 @@ func (c *Call) purge(ctx context.Context, ages string) error {
 		if value == "" {
 			return &refusal{code: "INVALID_INPUT", message: "Invalid purge option pair [" + option + "] specified."}
 		}
-		if name = strings.ToLower(name); !slices.Contains([]string{"wf", "coord", "bundle", "limit", "oldcoordaction"}, name) {
+		name = strings.ToLower(name)
+		if !slices.Contains([]string{"wf", "coord", "bundle", "limit", "oldcoordaction"}, name) {
 			return &refusal{code: "INVALID_INPUT", message: "Invalid purge option [" + name + "] specified."}
 		}
 		query = append(query, name, value)

@@ -15,7 +15,8 @@ func (c *Call) backup(ctx context.Context, path string) error {
 	download := get("v2/admin/backup")
 	download.into = file
 	_, err = c.send(ctx, download)
-	if err = cmp.Or(err, file.Sync(), file.Close()); err != nil {
+	err = cmp.Or(err, file.Sync(), file.Close())
+	if err != nil {
 		os.Remove(path)
 	}
 	return err

@@ -120,7 +120,8 @@ func (c *Call) Config(fallback string) (props.Map, error) {
 		if err != nil {
 			return nil, err
 		}
-		if read, err = parse(file, data); err != nil {
+		read, err = parse(file, data)
+		if err != nil {
 			return nil, err
 		}
 	}

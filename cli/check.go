@@ -29,13 +29,16 @@ func runCheck(_ context.Context, c *Call) (err error) {
 		return UsageError("name the folders or the definitions to check")
 	}
 	o := check.Options{ConfigFile: c.Get("config")}
-	if o.Settings, err = loadSettings(c); err != nil {
+	o.Settings, err = loadSettings(c)
+	if err != nil {
 		return err
 	}
-	if o.Conf, err = c.Config(""); err != nil {
+	o.Conf, err = c.Config("")
+	if err != nil {
 		return err
 	}
-	if o.Mounts, err = mounts(c); err != nil {
+	o.Mounts, err = mounts(c)
+	if err != nil {
 		return err
 	}
 	report, err := check.Paths(c.Args, o)

@@ -110,7 +110,8 @@ func (c *Call) connect() (*client, error) {
 		cl.tries = tries
 	}
 
-	switch token := strings.TrimSpace(c.Getenv("HOWDAH_TOKEN")); {
+	token := strings.TrimSpace(c.Getenv("HOWDAH_TOKEN"))
+	switch {
 	case c.Has("username") && !c.Has("password"):
 		return nil, errors.New("No password specified, it is required, if username is set!") //nolint:staticcheck // Oozie's words
 	case c.Has("password") && !c.Has("username"):
@@ -142,7 +143,8 @@ func (c *Call) connect() (*client, error) {
 // send makes a request and returns the answer's body, or a *refusal.
 func (c *Call) send(ctx context.Context, r request) (body []byte, err error) {
 	if c.client == nil {
-		if c.client, err = c.connect(); err != nil {
+		c.client, err = c.connect()
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -302,7 +304,7 @@ func show[T any](ctx context.Context, c *Call, r request, view func(*printer, T)
 	return p.out.Flush()
 }
 
-// tell makes a request whose answer is no more than a yes, and prints the lines.
-func (c *Call) tell(ctx context.Context, r request, lines ...string) error {
+// sendAndPrint makes a request whose answer has no body, and prints the lines.
+func (c *Call) sendAndPrint(ctx context.Context, r request, lines ...string) error {
 	return show(ctx, c, r, func(p *printer, _ any) { p.lines(lines...) })
 }

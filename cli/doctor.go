@@ -56,7 +56,7 @@ func runDoctor(ctx context.Context, c *Call) error {
 	return outcome
 }
 
-// awaitProbe settles a pending check. One that is still pending at the deadline has failed.
+// awaitProbe waits for the result of a pending check. One that is still pending at the deadline has failed.
 func (c *Call) awaitProbe(ctx context.Context, check *wire.Check, deadline time.Time) error {
 	for check.Status == "pending" {
 		select {
@@ -69,7 +69,9 @@ func (c *Call) awaitProbe(ctx context.Context, check *wire.Check, deadline time.
 			return err
 		}
 		for _, latest := range now.Checks {
-			check.Status, check.Detail, check.Fix = latest.Status, latest.Detail, latest.Fix
+			check.Status = latest.Status
+			check.Detail = latest.Detail
+			check.Fix = latest.Fix
 		}
 		if check.Status == "pending" && time.Now().After(deadline) {
 			check.Status = "failed"

@@ -86,14 +86,17 @@ func (c *Call) migration(ctx context.Context) (m *migrate.Migration, err error) 
 			fmt.Fprintln(c.Stderr, printable(line))
 		},
 	}
-	if m.Wait, err = time.ParseDuration(cmp.Or(c.Get("wait"), "0s")); err != nil {
+	m.Wait, err = time.ParseDuration(cmp.Or(c.Get("wait"), "0s"))
+	if err != nil {
 		return nil, usagef("-wait takes a time such as 90s or 30m, not %s", diag.Quote(c.Get("wait")))
 	}
-	if m.Conf, err = c.Config(""); err != nil {
+	m.Conf, err = c.Config("")
+	if err != nil {
 		return nil, err
 	}
 	delete(m.Conf, "user.name")
-	if m.From, err = migrate.NewOozie(c.Get("from"), cmp.Or(c.Get("from-user"), c.osUser())); err != nil {
+	m.From, err = migrate.NewOozie(c.Get("from"), cmp.Or(c.Get("from-user"), c.osUser()))
+	if err != nil {
 		return nil, err
 	}
 	return m, c.connectToHowdah(ctx)
@@ -101,7 +104,8 @@ func (c *Call) migration(ctx context.Context) (m *migrate.Migration, err error) 
 
 // connectToHowdah refuses any other server. In a migration, OOZIE_URL may well still name the old one.
 func (c *Call) connectToHowdah(ctx context.Context) (err error) {
-	if c.client, err = c.connect(); err != nil {
+	c.client, err = c.connect()
+	if err != nil {
 		return err
 	}
 	if err := c.identify(ctx); err != nil {
@@ -127,7 +131,8 @@ func (t importTarget) Status(ctx context.Context, id string) (wire.ImportStatus,
 
 func (t importTarget) Post(ctx context.Context, step string, body, answer any) (err error) {
 	r := post("v2/import", "action", step)
-	if r.body, err = json.Marshal(body); err != nil {
+	r.body, err = json.Marshal(body)
+	if err != nil {
 		return err
 	}
 	data, err := t.c.send(ctx, r)
@@ -208,7 +213,8 @@ func (c *Call) importSettings() error {
 		return err
 	}
 	_, err = file.Write(conversion.YAML)
-	if err = cmp.Or(err, file.Close()); err != nil {
+	err = cmp.Or(err, file.Close())
+	if err != nil {
 		return errors.Join(err, os.Remove(file.Name()))
 	}
 	fmt.Fprintf(c.Stdout, "Wrote %s.\n", file.Name())

@@ -143,7 +143,8 @@ func (c *Call) dryRun(ctx context.Context, _ string) error {
 		return err
 	}
 	return show(ctx, c, post("v2/jobs", "action", "dryrun").with(conf), func(p *printer, answer wire.Submitted) {
-		switch parts := strings.Split(answer.ID, "action for new instance"); {
+		parts := strings.Split(answer.ID, "action for new instance")
+		switch {
 		case answer.ID == "OK":
 			p.lines("OK")
 		case strings.Contains(answer.ID, "<bundle-app"):
@@ -160,7 +161,7 @@ func (c *Call) dryRun(ctx context.Context, _ string) error {
 
 func act(action string) func(*Call, context.Context, string) error {
 	return func(c *Call, ctx context.Context, id string) error {
-		return c.tell(ctx, put(jobPath(id), "action", action))
+		return c.sendAndPrint(ctx, put(jobPath(id), "action", action))
 	}
 }
 
@@ -184,7 +185,7 @@ func (c *Call) kill(ctx context.Context, id string) error {
 	}
 	r := put(jobPath(id), append(scope, "action", "kill")...)
 	if scope == nil {
-		return c.tell(ctx, r)
+		return c.sendAndPrint(ctx, r)
 	}
 	return show(ctx, c, r, (*printer).changedActions)
 }
@@ -209,7 +210,7 @@ func (c *Call) rerun(ctx context.Context, id string) error {
 	options := []string{"refresh", strconv.FormatBool(c.Has("refresh")), "nocleanup", strconv.FormatBool(c.Has("nocleanup"))}
 	switch {
 	case strings.HasSuffix(id, "-W"):
-		return c.tell(ctx, put(jobPath(id), "action", "rerun").with(conf))
+		return c.sendAndPrint(ctx, put(jobPath(id), "action", "rerun").with(conf))
 	case strings.HasSuffix(id, "-B"):
 		if c.Has("action") {
 			return errors.New("a bundle's rerun takes -coordinator and -date, not -action")
@@ -219,7 +220,7 @@ func (c *Call) rerun(ctx context.Context, id string) error {
 		if names == "" {
 			done = fmt.Sprintf("All coordinators of bundle %s are scheduled to rerun on the date ranges [%s].", id, dates)
 		}
-		return c.tell(ctx, put(jobPath(id), append(options, "action", "bundle-rerun", "coord-scope", names, "date-scope", c.Get("date"))...), done)
+		return c.sendAndPrint(ctx, put(jobPath(id), append(options, "action", "bundle-rerun", "coord-scope", names, "date-scope", c.Get("date"))...), done)
 	case scope == nil:
 		return errors.New("a coordinator's rerun needs -action or -date")
 	}
@@ -235,14 +236,15 @@ func (c *Call) change(ctx context.Context, id string) error {
 	if !c.Has("value") {
 		return errors.New("-value option needs to be specified for -change option")
 	}
-	return c.tell(ctx, put(jobPath(id), "action", "change", "value", c.Get("value")))
+	return c.sendAndPrint(ctx, put(jobPath(id), "action", "change", "value", c.Get("value")))
 }
 
 func (c *Call) update(ctx context.Context, id string) error {
 	conf := props.Map{}
 	if c.Has("config") {
 		var err error
-		if conf, err = c.Config(""); err != nil {
+		conf, err = c.Config("")
+		if err != nil {
 			return err
 		}
 	} else if c.Has("D") {
@@ -254,7 +256,7 @@ func (c *Call) update(ctx context.Context, id string) error {
 
 func changeSLA(action string) func(*Call, context.Context, string) error {
 	return func(c *Call, ctx context.Context, id string) error {
-		return c.tell(ctx, put(jobPath(id), "action", action, "action-list", c.Get("action"), "date", c.Get("date"),
+		return c.sendAndPrint(ctx, put(jobPath(id), "action", action, "action-list", c.Get("action"), "date", c.Get("date"),
 			"coordinators", c.Get("coordinator"), "value", c.Get("value")), "Done")
 	}
 }

@@ -34,7 +34,8 @@ func Announce(serverURL, tokenFile string) (withdraw func(), err error) {
 	if ip := net.ParseIP(server.Hostname()); ip.IsUnspecified() || server.Hostname() == "" {
 		server.Host = net.JoinHostPort("127.0.0.1", port(server))
 	}
-	if tokenFile, err = filepath.Abs(tokenFile); err != nil {
+	tokenFile, err = filepath.Abs(tokenFile)
+	if err != nil {
 		return nil, err
 	}
 	path, err := announcementPath(server.Hostname(), port(server))

@@ -68,10 +68,12 @@ func rehearse(ctx context.Context, c *Call) (job.Status, error) {
 	if err != nil {
 		return "", err
 	}
-	if o.Mounts, err = mounts(c); err != nil {
+	o.Mounts, err = mounts(c)
+	if err != nil {
 		return "", err
 	}
-	if o.Settings, err = loadSettings(c); err != nil {
+	o.Settings, err = loadSettings(c)
+	if err != nil {
 		return "", err
 	}
 	return sandbox.Run(ctx, app, conf, o, c.Stdout)
@@ -90,7 +92,8 @@ func application(c *Call) (app checkout.Application, conf props.Map, err error) 
 	if _, err := os.Stat(defaultConfig); err != nil {
 		defaultConfig = ""
 	}
-	if conf, err = c.Config(defaultConfig); err != nil {
+	conf, err = c.Config(defaultConfig)
+	if err != nil {
 		return app, nil, err
 	}
 	app, err = checkout.Locate(c.Args[0], conf)

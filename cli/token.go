@@ -50,7 +50,7 @@ func runToken(ctx context.Context, c *Call) error {
 		if subject == "" {
 			return UsageError("token revoke needs the ID that `token list` shows")
 		}
-		return c.tell(ctx, request{method: "DELETE", path: "v2/tokens/" + url.PathEscape(subject)}, "Revoked "+subject)
+		return c.sendAndPrint(ctx, request{method: "DELETE", path: "v2/tokens/" + url.PathEscape(subject)}, "Revoked "+subject)
 	}
 	return usagef("token takes create, list or revoke, not [%s]%s", c.Args[0], hint(c.Args[0], c.command.Words))
 }

@@ -42,7 +42,8 @@ func (c *Call) log(ctx context.Context, id string) error {
 		var fresh strings.Builder
 		seen := map[string]int{}
 		for line := range strings.Lines(string(body)) {
-			if seen[line]++; seen[line] > printed[line] {
+			seen[line]++
+			if seen[line] > printed[line] {
 				fresh.WriteString(line)
 			}
 		}
@@ -78,7 +79,8 @@ func (c *Call) poll(ctx context.Context, id string) error {
 	began := time.Now()
 	err = c.watch(ctx, id, 15*time.Second, func(status string) (bool, error) {
 		due := slices.Contains(endStatuses, status) || time.Since(printedAt) >= time.Duration(interval)*time.Minute
-		if last = status; due && c.Has("verbose") && !c.Has("json") {
+		last = status
+		if due && c.Has("verbose") && !c.Has("json") {
 			fmt.Fprintln(c.Stdout, status)
 			printedAt = time.Now()
 		}

@@ -41,7 +41,7 @@ type feed struct {
 	Series   coordinator.Series
 }
 
-func (v *visit) bundle(f *frame) error {
+func (v *call) bundle(f *frame) error {
 	j, err := v.Bundles.Job(v.ctx, f.ID)
 	if err != nil {
 		return err
@@ -64,18 +64,21 @@ func (v *visit) bundle(f *frame) error {
 	}
 
 	view := bundleView{Unstarted: slices.DeleteFunc(slices.Clone(j.Members), func(m bundle.Member) bool { return m.ID != "" })}
-	if view.Members, err = v.members(j); err != nil {
+	view.Members, err = v.members(j)
+	if err != nil {
 		return err
 	}
-	if view.Feeds = feeds(view.Members); view.Feeds != nil {
-		if view.Graph, err = feedGraph(view.Members, view.Feeds); err != nil {
+	view.Feeds = feeds(view.Members)
+	if view.Feeds != nil {
+		view.Graph, err = feedGraph(view.Members, view.Feeds)
+		if err != nil {
 			return err
 		}
 	}
 	return v.show(f, "bundle", view)
 }
 
-func (v *visit) members(j *bundle.Job) ([]member, error) {
+func (v *call) members(j *bundle.Job) ([]member, error) {
 	jobs, err := v.Bundles.Coordinators(v.ctx, j)
 	if err != nil {
 		return nil, err

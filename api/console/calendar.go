@@ -12,8 +12,8 @@ import (
 // calendarRuns is a month of hourly runs, or two years of daily ones.
 const calendarRuns = 744
 
-// A ruling is how a calendar puts runs into rows and columns.
-type ruling struct {
+// A calendarScale is how a calendar puts runs into rows and columns.
+type calendarScale struct {
 	// row is the layout of a row's label, and slot a time's column, of so many.
 	row     string
 	columns int
@@ -21,21 +21,21 @@ type ruling struct {
 	label   func(column int) string
 }
 
-// rulingFor picks the ruling for runs that are at least gap apart.
-func rulingFor(gap time.Duration) ruling {
+// scaleFor picks the calendarScale for runs that are at least gap apart.
+func scaleFor(gap time.Duration) calendarScale {
 	const day = 24 * time.Hour
 	minutes := max(int(gap/time.Minute), 1)
 	clock := func(minute int) string { return time.Time{}.Add(time.Duration(minute) * time.Minute).Format("15:04") }
 	switch {
 	case gap < 15*time.Minute:
-		return ruling{"2006-01-02 15:00", 59/minutes + 1, func(t time.Time) int { return t.Minute() / minutes }, func(c int) string { return clock(c * minutes)[2:] }}
+		return calendarScale{"2006-01-02 15:00", 59/minutes + 1, func(t time.Time) int { return t.Minute() / minutes }, func(c int) string { return clock(c * minutes)[2:] }}
 	case gap < day-time.Hour:
 		minutes = min(minutes, 60)
-		return ruling{"Mon 2006-01-02", 1439/minutes + 1, func(t time.Time) int { return (t.Hour()*60 + t.Minute()) / minutes }, func(c int) string { return clock(c * minutes) }}
+		return calendarScale{"Mon 2006-01-02", 1439/minutes + 1, func(t time.Time) int { return (t.Hour()*60 + t.Minute()) / minutes }, func(c int) string { return clock(c * minutes) }}
 	case gap < 27*day:
-		return ruling{"Jan 2006", 31, func(t time.Time) int { return t.Day() - 1 }, func(c int) string { return strconv.Itoa(c + 1) }}
+		return calendarScale{"Jan 2006", 31, func(t time.Time) int { return t.Day() - 1 }, func(c int) string { return strconv.Itoa(c + 1) }}
 	}
-	return ruling{"2006", 12, func(t time.Time) int { return int(t.Month()) - 1 }, func(c int) string { return time.Month(c + 1).String()[:3] }}
+	return calendarScale{"2006", 12, func(t time.Time) int { return int(t.Month()) - 1 }, func(c int) string { return time.Month(c + 1).String()[:3] }}
 }
 
 type calendarLabel struct {
@@ -72,7 +72,7 @@ func layOutCalendar(runs []*coordinator.Brief, zone *time.Location) (view calend
 		apart := runs[i].Nominal.Sub(runs[i-1].Nominal)
 		gap = min(cmp.Or(gap, apart), apart)
 	}
-	r := rulingFor(cmp.Or(gap, time.Hour))
+	r := scaleFor(cmp.Or(gap, time.Hour))
 	for _, run := range runs {
 		at := run.Nominal.In(zone)
 		if name := at.Format(r.row); len(view.Rows) == 0 || view.Rows[len(view.Rows)-1].Name != name {

@@ -9,7 +9,7 @@ import (
 	"github.com/howdah/howdah/engine/job"
 )
 
-// command is something that a visitor can do to a job or to a coordinator's run.
+// command is something that a user can do to a job or to a coordinator's run.
 type command struct {
 	Verb, Label string
 	Danger      bool
@@ -85,7 +85,7 @@ func (f *frame) offers(verb string) bool {
 }
 
 // confirm asks before a command, and again with the problem if it was refused.
-func (v *visit) confirm(f *frame, problem error) (err error) {
+func (v *call) confirm(f *frame, problem error) (err error) {
 	c := commands[f.view]
 	switch {
 	case v.user == "":
@@ -111,7 +111,7 @@ func (v *visit) confirm(f *frame, problem error) (err error) {
 	}{f, view})
 }
 
-func (v *visit) command() error {
+func (v *call) command() error {
 	f, err := v.frame()
 	if err != nil {
 		return err
@@ -125,11 +125,13 @@ func (v *visit) command() error {
 	case !f.offers(f.view):
 		err = refusal{http.StatusConflict, "Nothing was changed."}
 	default:
-		if err = v.gate.CheckSystemMode(v.ctx, v.user, f.view); err == nil {
+		err = v.gate.CheckSystemMode(v.ctx, v.user, f.view)
+		if err == nil {
 			err = v.perform(f)
 		}
 	}
-	if v.audit(f.view, f.ID, err); err != nil {
+	v.audit(f.view, f.ID, err)
+	if err != nil {
 		return v.confirm(f, err)
 	}
 	return v.redirect(jobURL(f.ID))
@@ -142,10 +144,11 @@ type controller interface {
 	Kill(ctx context.Context, id, user string) error
 }
 
-func (v *visit) perform(f *frame) (err error) {
+func (v *call) perform(f *frame) (err error) {
 	id, kind := f.header.ID, f.header.Kind()
 	jobs := map[job.Kind]controller{job.Workflow: v.Workflows, job.Coordinator: v.Coordinators, job.Bundle: v.Bundles}[kind]
-	switch verb, run := f.view, (coordinator.Scope{Numbers: f.part}); {
+	verb, run := f.view, (coordinator.Scope{Numbers: f.part})
+	switch {
 	case verb == "rerun":
 		err = v.rerun(f)
 	case verb == "ignore":

@@ -70,21 +70,21 @@ func New(e *engine.Engine, gate Gate) http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("GET /{$}", http.RedirectHandler(root+"/", http.StatusFound))
 	mux.HandleFunc("GET /oozie/static/{version}/{name}", serveAsset)
-	mux.Handle("GET /oozie/sign-in", c.handle((*visit).signInPage))
-	mux.Handle("POST /oozie/sign-in", c.handle((*visit).signIn))
-	for pattern, page := range map[string]func(*visit) error{
-		"GET /oozie":                  (*visit).overview,
-		"GET /oozie/{$}":              (*visit).overview,
-		"GET /oozie/search":           (*visit).search,
+	mux.Handle("GET /oozie/sign-in", c.handle((*call).signInPage))
+	mux.Handle("POST /oozie/sign-in", c.handle((*call).signIn))
+	for pattern, page := range map[string]func(*call) error{
+		"GET /oozie":                  (*call).overview,
+		"GET /oozie/{$}":              (*call).overview,
+		"GET /oozie/search":           (*call).search,
 		"GET /oozie/workflows":        listOf(job.Workflow),
 		"GET /oozie/coordinators":     listOf(job.Coordinator),
 		"GET /oozie/bundles":          listOf(job.Bundle),
-		"GET /oozie/slas":             (*visit).slas,
-		"GET /oozie/job/{id}":         (*visit).job,
-		"GET /oozie/job/{id}/{view}":  (*visit).job,
-		"POST /oozie/job/{id}/{view}": (*visit).command,
-		"POST /oozie/sign-out":        (*visit).signOut,
-		"/":                           func(*visit) error { return errNoPage },
+		"GET /oozie/slas":             (*call).slas,
+		"GET /oozie/job/{id}":         (*call).job,
+		"GET /oozie/job/{id}/{view}":  (*call).job,
+		"POST /oozie/job/{id}/{view}": (*call).command,
+		"POST /oozie/sign-out":        (*call).signOut,
+		"/":                           func(*call) error { return errNoPage },
 	} {
 		mux.Handle(pattern, c.handle(signedIn(page)))
 	}
@@ -97,29 +97,29 @@ func New(e *engine.Engine, gate Gate) http.Handler {
 	})
 }
 
-// visit is one request, and what has been learned of it.
-type visit struct {
+// call is one request, and what has been learned of it.
+type call struct {
 	*console
 	ctx   context.Context
 	w     http.ResponseWriter
 	r     *http.Request
 	query url.Values
 
-	// secrets masks all that the visit is shown. private says that the visitor may read the page's job.
+	// secrets masks all that the call is shown. private says that the user may read the page's job.
 	secrets *family.View
 	private bool
 
 	session session
-	// user is "" before sign-in, and for an onlooker where names are trusted.
+	// user is "" before sign-in, and for an unnamed user where names are trusted.
 	user string
 	zone *time.Location
 }
 
-func (c *console) handle(page func(*visit) error) http.Handler {
+func (c *console) handle(page func(*call) error) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		r.Body = http.MaxBytesReader(w, r.Body, maxForm)
 		ctx, secrets := c.Families.View(r.Context())
-		v := &visit{console: c, ctx: ctx, secrets: secrets, w: w, r: r, query: r.URL.Query(), zone: time.UTC}
+		v := &call{console: c, ctx: ctx, secrets: secrets, w: w, r: r, query: r.URL.Query(), zone: time.UTC}
 		if name := v.cookie("howdah_zone"); name != "" {
 			if zone, err := calendar.Zone(name); err == nil {
 				v.zone = zone
@@ -127,7 +127,7 @@ func (c *console) handle(page func(*visit) error) http.Handler {
 		}
 		err := r.ParseForm()
 		if err != nil {
-			err = mistake("The request cannot be read: " + err.Error())
+			err = badRequest("The request cannot be read: " + err.Error())
 		} else {
 			err = page(v)
 		}
@@ -137,34 +137,34 @@ func (c *console) handle(page func(*visit) error) http.Handler {
 	})
 }
 
-func (v *visit) cookie(name string) string {
+func (v *call) cookie(name string) string {
 	if cookie, err := v.r.Cookie(name); err == nil {
 		return cookie.Value
 	}
 	return ""
 }
 
-func (v *visit) param(name string) string { return strings.TrimSpace(v.query.Get(name)) }
+func (v *call) param(name string) string { return strings.TrimSpace(v.query.Get(name)) }
 
 // number reads a parameter that is a count.
-func (v *visit) number(name string, fallback int) (int, error) {
+func (v *call) number(name string, fallback int) (int, error) {
 	n, err := strconv.Atoi(v.param(name))
 	if v.param(name) == "" {
 		return fallback, nil
 	} else if err != nil || n < 0 {
-		return 0, mistake("The parameter " + name + " must be a number, not " + diag.Quote(v.param(name)) + ".")
+		return 0, badRequest("The parameter " + name + " must be a number, not " + diag.Quote(v.param(name)) + ".")
 	}
 	return n, nil
 }
 
-func (v *visit) mayUse(h *job.Header) bool { return v.secrets.CheckJob(v.user, h) == nil }
+func (v *call) mayUse(h *job.Header) bool { return v.secrets.CheckJob(v.user, h) == nil }
 
-func (v *visit) redirect(to string) error {
+func (v *call) redirect(to string) error {
 	http.Redirect(v.w, v.r, to, http.StatusSeeOther)
 	return nil
 }
 
-// refusal is an error of the console's own, in words for the visitor.
+// refusal is an error of the console's own, in words for the user.
 type refusal struct {
 	status int
 	text   string
@@ -172,12 +172,12 @@ type refusal struct {
 
 func (r refusal) Error() string { return r.text }
 
-func mistake(text string) error { return refusal{http.StatusBadRequest, text} }
+func badRequest(text string) error { return refusal{http.StatusBadRequest, text} }
 
 var errNoPage = refusal{http.StatusNotFound, "There is no such page."}
 
-// explain returns an error's HTTP status, and what the visitor is told of it.
-func (v *visit) explain(err error) (status int, message string) {
+// explain returns an error's HTTP status, and what the user is shown of it.
+func (v *call) explain(err error) (status int, message string) {
 	if own, ok := errors.AsType[refusal](err); ok {
 		return own.status, own.text
 	}
@@ -191,7 +191,7 @@ func (v *visit) explain(err error) (status int, message string) {
 	return status, message
 }
 
-func (v *visit) fail(err error) {
+func (v *call) fail(err error) {
 	// A refusal quotes the request. With the job's secrets, its masking would confirm a stranger's guess.
 	if !v.private {
 		v.secrets.About("")
@@ -204,7 +204,7 @@ func (v *visit) fail(err error) {
 }
 
 // audit logs a change in the form that the REST API uses.
-func (v *visit) audit(operation, subject string, err error) {
+func (v *call) audit(operation, subject string, err error) {
 	fields := []any{"user", v.user, "operation", "console " + operation, "address", v.r.RemoteAddr}
 	if subject != "" {
 		fields = append(fields, "subject", subject)

@@ -66,14 +66,16 @@ func tallyOf(j *coordinator.Job) tally {
 	}
 	x := 0
 	for i, weight := range weights {
-		t.Shares[i].X, t.Shares[i].Width, x = percent(x, whole), percent(weight, whole), x+weight
+		t.Shares[i].X = percent(x, whole)
+		t.Shares[i].Width = percent(weight, whole)
+		x += weight
 	}
 	return t
 }
 
 // coordinatorPage is what the views of a coordinator are made from.
 type coordinatorPage struct {
-	*visit
+	*call
 	*frame
 	j *coordinator.Job
 	// newest is the number of the newest run on the page.
@@ -88,7 +90,7 @@ type runsBar struct {
 	AllURL     string
 }
 
-func (v *visit) coordinator(f *frame) error {
+func (v *call) coordinator(f *frame) error {
 	j, err := v.Coordinators.Job(v.ctx, f.ID)
 	if err != nil {
 		return err
@@ -106,8 +108,9 @@ func (v *visit) coordinator(f *frame) error {
 	f.add("Timeout", limit(j.Controls.Timeout, span(time.Duration(j.Controls.Timeout)*time.Minute)))
 	f.add("Throttle", strconv.Itoa(j.Controls.Throttle))
 
-	p := &coordinatorPage{visit: v, frame: f, j: j}
-	if p.newest, err = p.position(); err != nil {
+	p := &coordinatorPage{call: v, frame: f, j: j}
+	p.newest, err = p.position()
+	if err != nil {
 		return err
 	}
 	switch f.view {
@@ -143,7 +146,7 @@ func (p *coordinatorPage) position() (int, error) {
 }
 
 // runsAt returns the first and the last of the runs that a number, a date or a time stands for.
-func (v *visit) runsAt(j *coordinator.Job, text string) (first, last int, err error) {
+func (v *call) runsAt(j *coordinator.Job, text string) (first, last int, err error) {
 	if number, err := strconv.ParseUint(text, 10, 31); err == nil {
 		return int(number), int(number), nil
 	}
@@ -167,7 +170,8 @@ func (p *coordinatorPage) bar(oldest, length int) runsBar {
 		b.Pager.Older = p.here("before", strconv.Itoa(oldest), "at", "")
 	}
 	if p.newest < p.j.Last {
-		if b.Pager.Newest = p.here("before", "", "at", ""); b.Status == "" && p.newest+length < p.j.Last {
+		b.Pager.Newest = p.here("before", "", "at", "")
+		if b.Status == "" && p.newest+length < p.j.Last {
 			b.Pager.Newer = p.here("before", strconv.Itoa(p.newest+length+1), "at", "")
 		}
 	}
@@ -178,7 +182,7 @@ func (p *coordinatorPage) bar(oldest, length int) runsBar {
 }
 
 // briefs reads a number of runs up to newest, oldest first.
-func (v *visit) briefs(id string, newest, length int) (runs []*coordinator.Brief, err error) {
+func (v *call) briefs(id string, newest, length int) (runs []*coordinator.Brief, err error) {
 	for run, err := range v.Coordinators.Briefs(v.ctx, id, newest-length+1, newest) {
 		if err != nil {
 			return nil, err
@@ -196,7 +200,7 @@ type runRow struct {
 	SLA  *slaRow
 }
 
-func (v *visit) runRows(runs []*coordinator.Brief) ([]runRow, error) {
+func (v *call) runRows(runs []*coordinator.Brief) ([]runRow, error) {
 	ids := make([]string, len(runs))
 	for i, run := range runs {
 		ids[i] = run.ID()
@@ -216,7 +220,7 @@ func (p *coordinatorPage) runs() error {
 	group, length := p.param("status"), pageLength
 	wanted, known := runGroups[group]
 	if group != "" && !known {
-		return mistake("No runs have the status " + diag.Quote(group) + ".")
+		return badRequest("No runs have the status " + diag.Quote(group) + ".")
 	} else if known {
 		length = maxScanned
 	}
@@ -226,7 +230,8 @@ func (p *coordinatorPage) runs() error {
 		if err != nil {
 			return err
 		}
-		if oldest = run.Number; !known || slices.Contains(wanted, run.Status) {
+		oldest = run.Number
+		if !known || slices.Contains(wanted, run.Status) {
 			found = append(found, run)
 		}
 		if known && len(found) == countIn(p.j, group) {
@@ -273,7 +278,7 @@ type runView struct {
 	Log     logView
 }
 
-func (v *visit) coordinatorRun(f *frame) (err error) {
+func (v *call) coordinatorRun(f *frame) (err error) {
 	a, id := f.run, f.header.ID
 	if f.view != "" {
 		return errNoPage
@@ -290,7 +295,8 @@ func (v *visit) coordinatorRun(f *frame) (err error) {
 	if a.Status == coordinator.Waiting {
 		f.add("Times out", v.minute(a.TimeoutAt()))
 	}
-	if f.SLAs, err = v.slasOf(f.ID); err != nil {
+	f.SLAs, err = v.slasOf(f.ID)
+	if err != nil {
 		return err
 	}
 	if a.Status != coordinator.Succeeded {
@@ -319,7 +325,10 @@ func (v *visit) coordinatorRun(f *frame) (err error) {
 		if err != nil {
 			return err
 		}
-		view.Error, view.Missing, view.Outputs, view.Log = a.ErrorMessage, lacksOf(a.Missing, shownMissing), a.Outputs, logOf(lines)
+		view.Error = a.ErrorMessage
+		view.Missing = lacksOf(a.Missing, shownMissing)
+		view.Outputs = a.Outputs
+		view.Log = logOf(lines)
 	}
 	return v.show(f, "run", view)
 }

@@ -37,8 +37,8 @@ func formatTime(t time.Time, zone *time.Location, layout string) string {
 	return t.In(zone).Format(layout)
 }
 
-func (v *visit) second(t time.Time) string { return formatTime(t, v.zone, time.DateTime) }
-func (v *visit) minute(t time.Time) string { return formatTime(t, v.zone, minuteForm) }
+func (v *call) second(t time.Time) string { return formatTime(t, v.zone, time.DateTime) }
+func (v *call) minute(t time.Time) string { return formatTime(t, v.zone, minuteForm) }
 
 // tones maps statuses to the classes that give them a colour and a sign. All others are idle.
 var tones = map[string]string{
@@ -92,7 +92,7 @@ func span(d time.Duration) string {
 }
 
 // elapsed is how long something took or has taken so far, and negative before it starts.
-func (v *visit) elapsed(started, ended time.Time) time.Duration {
+func (v *call) elapsed(started, ended time.Time) time.Duration {
 	if started.IsZero() {
 		return -1
 	}
@@ -125,17 +125,19 @@ func frequency(f coordinatordef.Frequency) string {
 	return fmt.Sprintf("every %d %ss", n, unit)
 }
 
-// parseTime reads a date or a time, in the visitor's zone unless it names one.
+// parseTime reads a date or a time, in the user's zone unless it names one.
 // It returns the first and the last moment that the text stands for.
-func (v *visit) parseTime(text string) (first, last time.Time, err error) {
-	if first, err = time.ParseInLocation(time.DateOnly, text, v.zone); err == nil {
+func (v *call) parseTime(text string) (first, last time.Time, err error) {
+	first, err = time.ParseInLocation(time.DateOnly, text, v.zone)
+	if err == nil {
 		return first, first.AddDate(0, 0, 1).Add(-time.Second), nil
 	}
-	if first, err = time.ParseInLocation(minuteForm, strings.Replace(text, "T", " ", 1), v.zone); err != nil {
+	first, err = time.ParseInLocation(minuteForm, strings.Replace(text, "T", " ", 1), v.zone)
+	if err != nil {
 		first, err = calendar.Parse(text)
 	}
 	if err != nil {
-		return first, first, mistake(diag.Quote(text) + " is not a date like 2027-01-31, or a time like 2027-01-31 18:30.")
+		return first, first, badRequest(diag.Quote(text) + " is not a date like 2027-01-31, or a time like 2027-01-31 18:30.")
 	}
 	return first, first.Add(time.Minute - time.Second), nil
 }

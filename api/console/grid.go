@@ -101,7 +101,8 @@ func (p *coordinatorPage) grid() error {
 		height := max(row.Took, view.Longest/25)
 		view.Columns = append(view.Columns, column{row, percent(view.Longest-height, view.Longest), percent(height, view.Longest)})
 	}
-	if view.Rows, err = p.nodeRows(runs, nodes); err != nil {
+	view.Rows, err = p.nodeRows(runs, nodes)
+	if err != nil {
 		return err
 	}
 	if err := p.outlook(&view); err != nil {
@@ -134,7 +135,7 @@ type outlineKey struct {
 	changes int
 }
 
-func (v *visit) outline(j *workflow.Job) ([]workflow.NodeSummary, error) {
+func (v *call) outline(j *workflow.Job) ([]workflow.NodeSummary, error) {
 	key := outlineKey{j.ID, j.Changes}
 	if nodes, ok := v.outlines.Get(key); ok {
 		return nodes, nil

@@ -60,7 +60,7 @@ func (f *frame) add(name, value string, url ...string) {
 }
 
 // frame reads the job that the path names.
-func (v *visit) frame() (*frame, error) {
+func (v *call) frame() (*frame, error) {
 	id, part, _ := strings.Cut(v.r.PathValue("id"), "@")
 	h, err := v.Header(v.ctx, id)
 	if err != nil {
@@ -74,11 +74,16 @@ func (v *visit) frame() (*frame, error) {
 	v.private = f.Private
 	parent := h.Parent
 	if part != "" && h.Kind() != job.Workflow {
-		if f.run, err = v.Coordinators.Action(v.ctx, id+"@"+part); err != nil {
+		f.run, err = v.Coordinators.Action(v.ctx, id+"@"+part)
+		if err != nil {
 			return nil, err
 		}
-		f.ID, f.Title, f.Kind = f.run.ID(), h.Name+" #"+strconv.Itoa(f.run.Number), "run"
-		f.Status, f.live, parent = string(f.run.Status), !f.run.Finished(), id
+		f.ID = f.run.ID()
+		f.Title = h.Name + " #" + strconv.Itoa(f.run.Number)
+		f.Kind = "run"
+		f.Status = string(f.run.Status)
+		f.live = !f.run.Finished()
+		parent = id
 	}
 	if f.Private {
 		f.Commands = f.offered()
@@ -88,7 +93,7 @@ func (v *visit) frame() (*frame, error) {
 }
 
 // trail leads from a list down through a job's ancestors.
-func (v *visit) trail(kind job.Kind, parent string) (trail []link, err error) {
+func (v *call) trail(kind job.Kind, parent string) (trail []link, err error) {
 	for parent != "" && len(trail) < maxAncestors {
 		id, part, _ := strings.Cut(parent, "@")
 		h, err := v.Header(v.ctx, id)
@@ -100,14 +105,16 @@ func (v *visit) trail(kind job.Kind, parent string) (trail []link, err error) {
 		if part != "" {
 			trail = append(trail, link{Text: "#" + part, URL: jobURL(parent)})
 		}
-		trail, kind, parent = append(trail, link{Text: h.Name, URL: jobURL(id)}), h.Kind(), h.Parent
+		trail = append(trail, link{Text: h.Name, URL: jobURL(id)})
+		kind = h.Kind()
+		parent = h.Parent
 	}
 	trail = append(trail, link{Text: headings[kind], URL: listURL(kind)})
 	slices.Reverse(trail)
 	return trail, nil
 }
 
-func (v *visit) job() error {
+func (v *call) job() error {
 	f, err := v.frame()
 	if err != nil {
 		return err
@@ -129,16 +136,17 @@ func (v *visit) job() error {
 // privateViews are those that only a job's users may see.
 var privateViews = []string{"graph", "output", "log", "configuration", "definition"}
 
-// openTab offers those of the views that the visitor may see, and settles which
+// openTab offers those of the views that the user may see, and decides which
 // is open. The first is the default. url makes a view's address.
-func (v *visit) openTab(f *frame, url func(view string) string, views ...string) error {
+func (v *call) openTab(f *frame, url func(view string) string, views ...string) error {
 	if !f.Private {
 		if slices.Contains(privateViews, f.view) {
 			return v.forbid(f)
 		}
 		views = slices.DeleteFunc(views, func(view string) bool { return slices.Contains(privateViews, view) })
 	}
-	if f.view = cmp.Or(f.view, views[0]); !slices.Contains(views, f.view) {
+	f.view = cmp.Or(f.view, views[0])
+	if !slices.Contains(views, f.view) {
 		return errNoPage
 	}
 	for _, view := range views {
@@ -150,7 +158,7 @@ func (v *visit) openTab(f *frame, url func(view string) string, views ...string)
 	return nil
 }
 
-func (v *visit) forbid(f *frame) error {
+func (v *call) forbid(f *frame) error {
 	who := "You are signed in as " + v.user + "."
 	if v.user == "" {
 		who = "Sign in first."
@@ -159,7 +167,7 @@ func (v *visit) forbid(f *frame) error {
 }
 
 // show renders one of a job's views, whose template gets the frame as Job.
-func (v *visit) show(f *frame, name string, view any) error {
+func (v *call) show(f *frame, name string, view any) error {
 	p := page{Title: f.Title + " · " + word(f.Status), Section: string(f.header.Kind())}
 	if f.live {
 		p.Refresh = jobRefresh
@@ -170,7 +178,7 @@ func (v *visit) show(f *frame, name string, view any) error {
 	}{f, view})
 }
 
-func (v *visit) addOwner(f *frame) {
+func (v *call) addOwner(f *frame) {
 	h := f.header
 	f.add("User", h.User, listURL(h.Kind(), "user", h.User))
 	f.add("ACL", h.Group)
@@ -184,7 +192,7 @@ type texts struct {
 }
 
 // showText serves the log, the configuration or the definition.
-func (v *visit) showText(f *frame, source texts) error {
+func (v *call) showText(f *frame, source texts) error {
 	switch f.view {
 	case "log":
 		lines, err := source.log()

@@ -40,16 +40,18 @@ type row struct {
 	coordinator *coordinator.Job
 }
 
-func (v *visit) row(h *job.Header) row {
+func (v *call) row(h *job.Header) row {
 	return row{
 		ID: h.ID, Name: h.Name, User: h.User, Parent: h.Parent, Status: h.Status,
 		Created: h.Created, Started: h.Started, Ended: h.Ended, Took: v.elapsed(h.Started, h.Ended), header: h,
 	}
 }
 
-func (v *visit) coordinatorRow(j *coordinator.Job) row {
+func (v *call) coordinatorRow(j *coordinator.Job) row {
 	r := v.row(&j.Header)
-	r.Frequency, r.Tally, r.coordinator = frequency(j.Frequency), tallyOf(j), j
+	r.Frequency = frequency(j.Frequency)
+	r.Tally = tallyOf(j)
+	r.coordinator = j
 	if !j.Finished() && j.Next.Before(j.End) {
 		r.Next = j.Next
 	}
@@ -64,9 +66,10 @@ type table struct {
 	next string
 }
 
-func (v *visit) browse(filter job.Filter, cursor string, limit int) (t table, err error) {
+func (v *call) browse(filter job.Filter, cursor string, limit int) (t table, err error) {
 	keys, next, err := v.Browse(v.ctx, filter, cursor, limit)
-	if t.Kind, t.next = filter.Kind, next; err != nil || len(keys) == 0 {
+	t.Kind, t.next = filter.Kind, next
+	if err != nil || len(keys) == 0 {
 		return t, err
 	}
 	switch filter.Kind {
@@ -107,11 +110,11 @@ var statusGroups = map[string][]job.Status{
 var periods = map[string]time.Duration{"1h": time.Hour, "24h": 24 * time.Hour, "7d": 7 * 24 * time.Hour, "30d": 30 * 24 * time.Hour}
 
 // since is where the parameter of that name has a page begin. It is zero for "".
-func (v *visit) since(period string) (time.Time, error) {
+func (v *call) since(period string) (time.Time, error) {
 	if length, known := periods[period]; known {
 		return v.Now().Add(-length), nil
 	} else if period != "" {
-		return time.Time{}, mistake("The parameter since is 1h, 24h, 7d or 30d, not " + diag.Quote(period) + ".")
+		return time.Time{}, badRequest("The parameter since is 1h, 24h, 7d or 30d, not " + diag.Quote(period) + ".")
 	}
 	return time.Time{}, nil
 }
@@ -126,8 +129,8 @@ type listView struct {
 	Mine, AnyName, Unfiltered string
 }
 
-func listOf(kind job.Kind) func(*visit) error {
-	return func(v *visit) (err error) {
+func listOf(kind job.Kind) func(*call) error {
+	return func(v *call) (err error) {
 		view := listView{
 			Heading: headings[kind], Text: v.param("q"), Name: v.query.Get("name"), User: v.param("user"), Status: v.param("status"), Since: v.param("since"),
 			Statuses: v.choices("status", "All", "", "Running", "running", "Failed", "failed", "Suspended", "suspended", "Not started", "prep", "Succeeded", "succeeded"),
@@ -136,20 +139,22 @@ func listOf(kind job.Kind) func(*visit) error {
 		}
 		statuses, known := statusGroups[view.Status]
 		if !known {
-			return mistake("The parameter status is running, failed, suspended, prep or succeeded, not " + diag.Quote(view.Status) + ".")
+			return badRequest("The parameter status is running, failed, suspended, prep or succeeded, not " + diag.Quote(view.Status) + ".")
 		}
 		filter := job.Filter{Kind: kind, Text: view.Text, Users: job.SplitList(view.User), Statuses: statuses}
 		if view.Name != "" {
 			filter.Names = []string{view.Name}
 		}
-		if filter.CreatedFrom, err = v.since(view.Since); err != nil {
+		filter.CreatedFrom, err = v.since(view.Since)
+		if err != nil {
 			return err
 		}
 		cursor := v.param("before")
 		if strings.Trim(cursor, "0123456789") != "" {
-			return mistake("The parameter before is not one that this list gave.")
+			return badRequest("The parameter before is not one that this list gave.")
 		}
-		if view.Table, err = v.browse(filter, cursor, pageLength); err != nil {
+		view.Table, err = v.browse(filter, cursor, pageLength)
+		if err != nil {
 			return err
 		}
 		if view.Table.next != "" {
@@ -178,7 +183,7 @@ type searchResult struct {
 }
 
 // search goes straight to a job or an action whose id it is given.
-func (v *visit) search() error {
+func (v *call) search() error {
 	text := v.param("q")
 	if id, _, _ := strings.Cut(text, "@"); job.KindOf(id) != "" {
 		return v.redirect(jobURL(text))

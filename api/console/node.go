@@ -20,8 +20,8 @@ import (
 )
 
 const (
-	// outputPatience keeps a cluster that does not answer from holding up the rest of the page.
-	outputPatience = 5 * time.Second
+	// outputTimeout keeps a cluster that does not answer from holding up the rest of the page.
+	outputTimeout = 5 * time.Second
 	// shownOutput is how much of the end of each stream a page has.
 	shownOutput = 64 << 10
 )
@@ -34,10 +34,10 @@ type nodeView struct {
 
 	Waiting, Error string
 	Streams        []stream
-	// OutputURL has the output as plain text. OutputError tells why there is none.
+	// OutputURL has the output as plain text. OutputError says why there is none.
 	OutputURL, OutputError string
 	Command, Action        string
-	// PlanURL has the page work out the whole Command and Conf, and Planned says that it has. PlanError tells why not.
+	// PlanURL has the page work out the whole Command and Conf, and Planned says that it has. PlanError says why not.
 	PlanURL, PlanError string
 	Planned            bool
 	Conf, Data         props.Map
@@ -78,7 +78,8 @@ func (p *workflowPage) node() (*nodeView, error) {
 	n := &nodeView{Name: p.selected, Status: string(a.Status), ErrorCode: a.ErrorCode}
 	def := p.review.App.Node(p.selected)
 	if def != nil {
-		if n.Type = def.Type; n.Type == "" {
+		n.Type = def.Type
+		if n.Type == "" {
 			n.Type = string(def.Kind)
 		}
 	}
@@ -113,7 +114,7 @@ func (p *workflowPage) node() (*nodeView, error) {
 		}
 		n.Action = xmldoc.String(a.Action)
 	}
-	ctx, cancel := context.WithTimeout(p.ctx, outputPatience)
+	ctx, cancel := context.WithTimeout(p.ctx, outputTimeout)
 	defer cancel()
 	output, err := p.review.Output(ctx, a)
 	if err != nil {
@@ -137,7 +138,9 @@ func (p *workflowPage) addPlan(ctx context.Context, n *nodeView, a workflow.Atte
 		n.PlanError = err.Error()
 		return
 	}
-	n.Command, n.Conf, n.Planned = shellLine(words), conf, true
+	n.Command = shellLine(words)
+	n.Conf = conf
+	n.Planned = true
 }
 
 func (p *workflowPage) attemptFacts(a workflow.Attempt) []fact {
@@ -194,7 +197,8 @@ func streams(output string) (all []stream) {
 	name := "output"
 	add := func(text string) {
 		text = secret.Tail(text, shownOutput)
-		if text = strings.TrimRight(text, "\n"); text != "" {
+		text = strings.TrimRight(text, "\n")
+		if text != "" {
 			all = slices.Insert(all, 0, stream{name, text})
 		}
 	}

@@ -14,12 +14,12 @@ import (
 )
 
 const (
-	// surveyed bounds the jobs that each part of the overview reads, newest first.
-	surveyed = 200
-	// surveyedCoordinators is more, since an old one matters as much as a new one.
-	surveyedCoordinators = 1000
-	// surveyedSuspects coordinators have their newest surveyedRuns runs looked at.
-	surveyedSuspects, surveyedRuns = 50, 48
+	// scanned bounds the jobs that each part of the overview reads, newest first.
+	scanned = 200
+	// scannedCoordinators is more, since an old one matters as much as a new one.
+	scannedCoordinators = 1000
+	// scannedFailing coordinators have their newest scannedRuns runs looked at.
+	scannedFailing, scannedRuns = 50, 48
 	// shownConcerns is how many entries each part shows.
 	shownConcerns = 6
 	// parallelReads bounds a page's calls to the store at one time.
@@ -57,7 +57,7 @@ type overviewView struct {
 	Missed                            []slaRow
 }
 
-func (v *visit) overview() error {
+func (v *call) overview() error {
 	if id := v.param("job"); id != "" {
 		return v.redirect(jobURL(id))
 	}
@@ -66,7 +66,7 @@ func (v *visit) overview() error {
 		return err
 	}
 	view := overviewView{Periods: v.choices("since", "1 hour", "1h", "24 hours", "", "7 days", "7d", "30 days", "30d")}
-	live, err := v.browse(job.Filter{Kind: job.Coordinator, Statuses: []job.Status{job.Running, coordinator.Paused}}, "", surveyedCoordinators)
+	live, err := v.browse(job.Filter{Kind: job.Coordinator, Statuses: []job.Status{job.Running, coordinator.Paused}}, "", scannedCoordinators)
 	if err != nil {
 		return err
 	}
@@ -95,7 +95,7 @@ func (v *visit) overview() error {
 }
 
 // why says what holds a job up or made it fail, to those who may read it. A page can do without.
-func (v *visit) why(h *job.Header, id string) string {
+func (v *call) why(h *job.Header, id string) string {
 	if !v.mayUse(h) {
 		return ""
 	}
@@ -111,7 +111,7 @@ func concernOf(r row, age time.Duration) concern {
 }
 
 // failing lists the jobs that have ended badly, the latest of each name first.
-func (v *visit) failing(from time.Time, live table) (part, error) {
+func (v *call) failing(from time.Time, live table) (part, error) {
 	rows, more, err := v.failedStarts(from, live)
 	p := part{URL: listURL(job.Workflow, "status", "failed"), More: more}
 	if err != nil {
@@ -119,7 +119,7 @@ func (v *visit) failing(from time.Time, live table) (part, error) {
 	}
 	failed := map[string]bool{}
 	for kind := range headings {
-		found, err := v.browse(job.Filter{Kind: kind, Statuses: statusGroups["failed"]}, "", surveyed)
+		found, err := v.browse(job.Filter{Kind: kind, Statuses: statusGroups["failed"]}, "", scanned)
 		if err != nil {
 			return p, err
 		}
@@ -131,7 +131,7 @@ func (v *visit) failing(from time.Time, live table) (part, error) {
 		}
 		p.More = p.More || found.next != "" && len(found.Rows) > 0 && found.Rows[len(found.Rows)-1].Ended.After(from)
 	}
-	// A sub-workflow's failure is told as its parent's.
+	// A sub-workflow's failure is shown as its parent's.
 	rows = slices.DeleteFunc(rows, func(r row) bool { return failed[r.Parent] && job.KindOf(r.Parent) == job.Workflow })
 	slices.SortFunc(rows, func(a, b row) int { return cmp.Or(b.Ended.Compare(a.Ended), strings.Compare(b.ID, a.ID)) })
 	p.Total = len(rows)
@@ -154,19 +154,21 @@ func (v *visit) failing(from time.Time, live table) (part, error) {
 
 // failedStarts finds the coordinators' runs that timed out or failed before they had a
 // workflow. No index has those, so it looks at the newest runs of the coordinators that count any.
-func (v *visit) failedStarts(from time.Time, live table) (rows []row, more bool, err error) {
-	suspects := slices.DeleteFunc(slices.Clone(live.Rows), func(r row) bool {
+func (v *call) failedStarts(from time.Time, live table) (rows []row, more bool, err error) {
+	failing := slices.DeleteFunc(slices.Clone(live.Rows), func(r row) bool {
 		return r.coordinator.Counts[coordinator.TimedOut]+r.coordinator.Counts[coordinator.Failed] == 0
 	})
-	found := make([][]row, min(len(suspects), surveyedSuspects))
+	found := make([][]row, min(len(failing), scannedFailing))
 	var group errgroup.Group
 	group.SetLimit(parallelReads)
-	for i, r := range suspects[:len(found)] {
+	for i, r := range failing[:len(found)] {
 		group.Go(func() error {
-			runs, err := v.briefs(r.ID, r.coordinator.Last, surveyedRuns)
+			runs, err := v.briefs(r.ID, r.coordinator.Last, scannedRuns)
 			for _, run := range runs {
 				if run.Workflow == "" && run.Ended.After(from) && (run.Status == coordinator.TimedOut || run.Status == coordinator.Failed) {
-					r.ID, r.Status, r.Ended = run.ID(), job.Status(run.Status), run.Ended
+					r.ID = run.ID()
+					r.Status = job.Status(run.Status)
+					r.Ended = run.Ended
 					found[i] = append(found[i], r)
 				}
 			}
@@ -174,17 +176,18 @@ func (v *visit) failedStarts(from time.Time, live table) (rows []row, more bool,
 		})
 	}
 	err = group.Wait()
-	return slices.Concat(found...), len(suspects) > len(found), err
+	return slices.Concat(found...), len(failing) > len(found), err
 }
 
 // waiting counts the runs that lack an input or a slot, and lists the first of the coordinators that have most.
-func (v *visit) waiting(live table) (part, error) {
+func (v *call) waiting(live table) (part, error) {
 	p := part{URL: listURL(job.Coordinator, "status", "running"), More: live.next != ""}
 	held := func(r row) int {
 		return r.coordinator.Counts[coordinator.Waiting] + r.coordinator.Counts[coordinator.Ready]
 	}
 	for _, r := range slices.SortedStableFunc(slices.Values(live.Rows), func(a, b row) int { return held(b) - held(a) }) {
-		if p.Total += held(r); held(r) == 0 || len(p.Concerns) == shownConcerns {
+		p.Total += held(r)
+		if held(r) == 0 || len(p.Concerns) == shownConcerns {
 			continue
 		}
 		oldest, err := v.Coordinators.Held(v.ctx, r.coordinator, 1)
@@ -193,7 +196,10 @@ func (v *visit) waiting(live table) (part, error) {
 		}
 		for _, first := range oldest {
 			c := concernOf(r, v.Now().Sub(first.Nominal))
-			c.ID, c.Status, c.Others, c.OthersURL = first.ID(), string(first.Status), held(r)-1, withQuery(jobURL(r.ID, "runs"), "status", "waiting")
+			c.ID = first.ID()
+			c.Status = string(first.Status)
+			c.Others = held(r) - 1
+			c.OthersURL = withQuery(jobURL(r.ID, "runs"), "status", "waiting")
 			p.Concerns = append(p.Concerns, c)
 		}
 	}
@@ -201,8 +207,8 @@ func (v *visit) waiting(live table) (part, error) {
 }
 
 // longest lists the workflows that are running or suspended, the oldest first.
-func (v *visit) longest(status string) (part, error) {
-	found, err := v.browse(job.Filter{Kind: job.Workflow, Statuses: statusGroups[status][:1]}, "", surveyed)
+func (v *call) longest(status string) (part, error) {
+	found, err := v.browse(job.Filter{Kind: job.Workflow, Statuses: statusGroups[status][:1]}, "", scanned)
 	p := part{Total: len(found.Rows), More: found.next != "", URL: listURL(job.Workflow, "status", status)}
 	slices.SortStableFunc(found.Rows, func(a, b row) int { return a.Started.Compare(b.Started) })
 	for _, r := range found.Rows[:min(len(found.Rows), shownConcerns)] {

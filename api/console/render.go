@@ -86,8 +86,11 @@ type page struct {
 	Mode                            *access.Mode
 }
 
-func (v *visit) render(p page, name string, view any) error {
-	p.User, p.CSRF, p.SignIn, p.Zone = v.user, v.session.csrf(), signInURL(v.r.URL.RequestURI()), v.zone.String()
+func (v *call) render(p page, name string, view any) error {
+	p.User = v.user
+	p.CSRF = v.session.csrf()
+	p.SignIn = signInURL(v.r.URL.RequestURI())
+	p.Zone = v.zone.String()
 	if theme := v.cookie("howdah_theme"); theme == "light" || theme == "dark" {
 		p.Theme = theme
 	}
@@ -104,7 +107,8 @@ func (v *visit) render(p page, name string, view any) error {
 	if err != nil {
 		return err
 	}
-	if view, err = family.Mask(v.secrets, view); err != nil {
+	view, err = family.Mask(v.secrets, view)
+	if err != nil {
 		return err
 	}
 	var out bytes.Buffer
@@ -119,7 +123,7 @@ func (v *visit) render(p page, name string, view any) error {
 }
 
 // renderText answers with plain text.
-func (v *visit) renderText(text string) error {
+func (v *call) renderText(text string) error {
 	text, err := family.Mask(v.secrets, text)
 	if err != nil {
 		return err
@@ -129,7 +133,7 @@ func (v *visit) renderText(text string) error {
 	return nil
 }
 
-// link is a place to go, which may be where the visitor is.
+// link is a place to go, which may be where the user is.
 type link struct {
 	Text string
 	// URL is made of ids and of the request's own parameters.
@@ -147,7 +151,8 @@ func withQuery(to string, pairs ...string) string {
 	to, old, _ := strings.Cut(to, "?")
 	query, _ := url.ParseQuery(old)
 	for pair := range slices.Chunk(pairs, 2) {
-		if query.Set(pair[0], pair[1]); pair[1] == "" {
+		query.Set(pair[0], pair[1])
+		if pair[1] == "" {
 			query.Del(pair[0])
 		}
 	}
@@ -155,10 +160,10 @@ func withQuery(to string, pairs ...string) string {
 }
 
 // here is this page with some parameters changed; an empty value removes one.
-func (v *visit) here(pairs ...string) string { return withQuery(v.r.URL.RequestURI(), pairs...) }
+func (v *call) here(pairs ...string) string { return withQuery(v.r.URL.RequestURI(), pairs...) }
 
 // choices returns a link for each value of a parameter, given as texts and values. Each goes to the first page.
-func (v *visit) choices(name string, pairs ...string) (links []link) {
+func (v *call) choices(name string, pairs ...string) (links []link) {
 	for pair := range slices.Chunk(pairs, 2) {
 		links = append(links, link{pair[0], v.here(name, pair[1], "before", ""), v.param(name) == pair[1]})
 	}

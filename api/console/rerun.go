@@ -18,10 +18,10 @@ import (
 )
 
 const (
-	// maxRerun bounds the range of one rerun, so that it ends well within API Gateway's patience.
+	// maxRerun bounds the range of one rerun, so that it ends well within API Gateway's timeout.
 	maxRerun = 1000
-	// shownChosen and shownDoomed bound what a confirmation lists.
-	shownChosen, shownDoomed = 120, 8
+	// shownChosen and shownDeleted bound what a confirmation lists.
+	shownChosen, shownDeleted = 120, 8
 
 	failNodes = "oozie.wf.rerun.failnodes"
 	skipNodes = "oozie.wf.rerun.skip.nodes"
@@ -43,7 +43,7 @@ type workflowRerun struct {
 	Kept   int
 	// Parent is set for a sub-workflow.
 	Parent string
-	// Properties is what the visitor typed. Masked, a new password would come back as "unchanged".
+	// Properties is what the user typed. Masked, a new password would come back as "unchanged".
 	Properties string `secret:"-"`
 }
 
@@ -56,8 +56,8 @@ type runsRerun struct {
 	Cells             []cell
 	First, Last       time.Time
 	AnyFailed         bool
-	Doomed            []string
-	MoreDoomed        int
+	Deleted           []string
+	MoreDeleted       int
 }
 
 type bundleRerun struct {
@@ -65,7 +65,7 @@ type bundleRerun struct {
 	From, To string
 }
 
-func (v *visit) planRerun(f *frame, view *confirmView) (err error) {
+func (v *call) planRerun(f *frame, view *confirmView) (err error) {
 	switch f.header.Kind() {
 	case job.Workflow:
 		view.Workflow, err = v.planWorkflowRerun(f)
@@ -87,7 +87,7 @@ func (v *visit) planRerun(f *frame, view *confirmView) (err error) {
 	return err
 }
 
-func (v *visit) planWorkflowRerun(f *frame) (*workflowRerun, error) {
+func (v *call) planWorkflowRerun(f *frame) (*workflowRerun, error) {
 	review, err := v.Workflows.Review(v.ctx, f.ID, -1)
 	if err != nil {
 		return nil, err
@@ -106,26 +106,29 @@ func (v *visit) planWorkflowRerun(f *frame) (*workflowRerun, error) {
 	return plan, nil
 }
 
-func (v *visit) planRunsRerun(f *frame, plan *runsRerun) error {
+func (v *call) planRunsRerun(f *frame, plan *runsRerun) error {
 	j, err := v.Coordinators.Job(v.ctx, f.header.ID)
 	if err != nil {
 		return err
 	}
-	plan.From, plan.To, plan.OnlyFailed = cmp.Or(v.param("from"), f.part), cmp.Or(v.param("to"), v.param("from"), f.part), v.param("only") == "failed"
+	plan.From = cmp.Or(v.param("from"), f.part)
+	plan.To = cmp.Or(v.param("to"), v.param("from"), f.part)
+	plan.OnlyFailed = v.param("only") == "failed"
 	if plan.From == "" {
 		plan.From, plan.To = strconv.Itoa(max(j.Last-mostColumns+1, 1)), cmp.Or(plan.To, strconv.Itoa(j.Last))
 		plan.OnlyFailed = plan.OnlyFailed || len(v.query) == 0
 	}
 	first, _, err := v.runsAt(j, plan.From)
 	_, last, lastErr := v.runsAt(j, plan.To)
-	switch first, last = max(first, 1), min(last, j.Last); {
+	first, last = max(first, 1), min(last, j.Last)
+	switch {
 	case err != nil || lastErr != nil || first > last:
 		return cmp.Or(err, lastErr)
 	case last-first >= maxRerun:
-		return mistake(fmt.Sprintf("That range has %s runs. Rerun at most %s at a time.", count(last-first+1), count(maxRerun)))
+		return badRequest(fmt.Sprintf("That range has %s runs. Rerun at most %s at a time.", count(last-first+1), count(maxRerun)))
 	}
 	actions, err := v.Coordinators.Select(v.ctx, j.ID, coordinator.Scope{Numbers: fmt.Sprintf("%d-%d", first, last)})
-	var numbers, doomed []string
+	var numbers, deleted []string
 	for _, a := range actions {
 		failed := tone(a.Status) == "bad" || a.Status == coordinator.TimedOut
 		if !a.Finished() {
@@ -141,19 +144,19 @@ func (v *visit) planRunsRerun(f *frame, plan *runsRerun) error {
 		}
 		for _, output := range a.Outputs {
 			if !output.Keep {
-				doomed = append(doomed, output.URI)
+				deleted = append(deleted, output.URI)
 			}
 		}
 	}
 	plan.Numbers, plan.Count = strings.Join(numbers, ","), len(numbers)
-	plan.Doomed, plan.MoreDoomed = doomed[:min(len(doomed), shownDoomed)], max(len(doomed)-shownDoomed, 0)
+	plan.Deleted, plan.MoreDeleted = deleted[:min(len(deleted), shownDeleted)], max(len(deleted)-shownDeleted, 0)
 	return err
 }
 
-func (v *visit) rerun(f *frame) error {
+func (v *call) rerun(f *frame) error {
 	mode := v.r.PostFormValue("mode")
 	if !slices.Contains([]string{fromFailed, fromStart, afterCleanup}, mode) {
-		return mistake("Choose where the rerun begins.")
+		return badRequest("Choose where the rerun begins.")
 	}
 	switch f.header.Kind() {
 	case job.Workflow:
@@ -163,7 +166,7 @@ func (v *visit) rerun(f *frame) error {
 	}
 	numbers := v.r.PostFormValue("runs")
 	if strings.TrimLeft(numbers, "0123456789,") != "" || numbers == "" || strings.Count(numbers, ",") >= maxRerun {
-		return mistake("Choose the runs.")
+		return badRequest("Choose the runs.")
 	}
 	_, err := v.Coordinators.Rerun(v.ctx, f.header.ID, v.user, coordinator.Rerun{
 		Scope: coordinator.Scope{Numbers: numbers}, Failed: mode == fromFailed, NoCleanup: mode != afterCleanup, Refresh: v.r.PostFormValue("refresh") != "",
@@ -171,12 +174,13 @@ func (v *visit) rerun(f *frame) error {
 	return err
 }
 
-func (v *visit) rerunWorkflow(f *frame, mode string) error {
+func (v *call) rerunWorkflow(f *frame, mode string) error {
 	conf, err := props.ParseProperties("properties", []byte(v.r.PostFormValue("properties")))
 	if err != nil {
 		return err
 	}
-	if conf, _, err = v.secrets.Admit(conf); err != nil {
+	conf, _, err = v.secrets.Admit(conf)
+	if err != nil {
 		return err
 	}
 	review, err := v.Workflows.Review(v.ctx, f.ID, -1)
@@ -193,14 +197,15 @@ func (v *visit) rerunWorkflow(f *frame, mode string) error {
 	return v.Workflows.Rerun(v.ctx, f.ID, v.user, conf)
 }
 
-func (v *visit) rerunBundle(f *frame, mode string) error {
+func (v *call) rerunBundle(f *frame, mode string) error {
 	from, _, err := v.parseTime(strings.TrimSpace(v.r.PostFormValue("from")))
 	_, to, toErr := v.parseTime(strings.TrimSpace(cmp.Or(v.r.PostFormValue("to"), v.r.PostFormValue("from"))))
 	names := v.r.PostForm["coordinator"]
-	if err = cmp.Or(err, toErr); err != nil {
+	err = cmp.Or(err, toErr)
+	if err != nil {
 		return err
 	} else if len(names) == 0 {
-		return mistake("Choose at least one coordinator.")
+		return badRequest("Choose at least one coordinator.")
 	}
 	return v.Bundles.Rerun(v.ctx, f.ID, v.user, bundle.Rerun{
 		Coordinators: strings.Join(names, ","), Dates: calendar.Format(from, time.UTC) + "::" + calendar.Format(to, time.UTC), NoCleanup: mode != afterCleanup,

@@ -34,7 +34,7 @@ func (s session) csrf() string {
 }
 
 // sessionCookie is named for the port, since browsers share cookies among a host's ports.
-func (v *visit) sessionCookie() *http.Cookie {
+func (v *call) sessionCookie() *http.Cookie {
 	return &http.Cookie{
 		Name: "howdah_session" + (&url.URL{Host: v.r.Host}).Port(), Path: root, HttpOnly: true,
 		// Strict would have a link from a chat or a mail lead to the sign-in page. No GET changes anything.
@@ -43,9 +43,9 @@ func (v *visit) sessionCookie() *http.Cookie {
 	}
 }
 
-// signedIn sends a visitor who is not to the sign-in page, which leads back.
-func signedIn(page func(*visit) error) func(*visit) error {
-	return func(v *visit) error {
+// signedIn sends a user who is not to the sign-in page, which leads back.
+func signedIn(page func(*call) error) func(*call) error {
+	return func(v *call) error {
 		v.session = decodeSession(v.cookie(v.sessionCookie().Name))
 		user, err := v.gate.Identify(v.r, v.session.token, v.session.name)
 		changes := v.r.Method == http.MethodPost
@@ -63,7 +63,7 @@ func signedIn(page func(*visit) error) func(*visit) error {
 	}
 }
 
-func (v *visit) askToSignIn() error { return v.redirect(signInURL(v.r.URL.RequestURI())) }
+func (v *call) askToSignIn() error { return v.redirect(signInURL(v.r.URL.RequestURI())) }
 
 func signInURL(next string) string { return withQuery(root+"/sign-in", "next", next) }
 
@@ -85,19 +85,20 @@ type signInView struct {
 	TrustsNames bool
 }
 
-func (v *visit) signInPage() error { return v.showSignIn(http.StatusOK, "") }
+func (v *call) signInPage() error { return v.showSignIn(http.StatusOK, "") }
 
-func (v *visit) showSignIn(status int, problem string) error {
+func (v *call) showSignIn(status int, problem string) error {
 	return v.render(page{Title: "Sign in", Bare: true, status: status}, "sign-in",
 		signInView{destination(v.r.FormValue("next")), problem, v.gate.TrustsNames()})
 }
 
-func (v *visit) signIn() error {
+func (v *call) signIn() error {
 	s := session{rand.Text(), strings.TrimSpace(v.r.PostFormValue("token")), strings.TrimSpace(v.r.PostFormValue("name"))}
 	var err error
 	v.user, err = v.gate.Identify(v.r, s.token, s.name)
 	v.audit("sign-in", "", err)
-	switch status := v.gate.Status(err); {
+	status := v.gate.Status(err)
+	switch {
 	case status == http.StatusUnauthorized:
 		return v.showSignIn(http.StatusForbidden, "That token is unknown, revoked or expired.")
 	case err != nil:
@@ -111,7 +112,7 @@ func (v *visit) signIn() error {
 	return v.redirect(destination(v.r.FormValue("next")))
 }
 
-func (v *visit) signOut() error {
+func (v *call) signOut() error {
 	cookie := v.sessionCookie()
 	cookie.MaxAge = -1
 	http.SetCookie(v.w, cookie)

@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	// surveyedSLAs bounds the SLAs that a page reads, by nominal time, newest first.
-	surveyedSLAs = 1000
+	// scannedSLAs bounds the SLAs that a page reads, by nominal time, newest first.
+	scannedSLAs = 1000
 	// slaReach is how long before a period an SLA's nominal time may be, for one of its terms to fall in it.
 	slaReach  = 7 * 24 * time.Hour
 	shownSLAs = 200
@@ -28,7 +28,7 @@ type slaRow struct {
 	Misses string
 }
 
-func (v *visit) slaRow(e *sla.Entry) slaRow {
+func (v *call) slaRow(e *sla.Entry) slaRow {
 	r := slaRow{
 		ID: e.ID, Name: e.AppName, User: e.User, Verdict: e.Summary(), Nominal: e.Nominal,
 		ShouldStart: e.ExpectedStart(), Started: e.Started, ShouldEnd: e.ExpectedEnd(), Ended: e.Ended,
@@ -54,14 +54,15 @@ func (v *visit) slaRow(e *sla.Entry) slaRow {
 	default:
 		misses = append(misses, "ended "+span(e.Ended.Sub(r.ShouldEnd))+" late")
 	}
-	if r.Misses = strings.Join(misses, ", "); misses != nil {
+	r.Misses = strings.Join(misses, ", ")
+	if misses != nil {
 		r.Verdict = "MISS"
 	}
 	return r
 }
 
 // slasOf reads the SLAs of workflows or of coordinators' runs.
-func (v *visit) slasOf(ids ...string) (rows []slaRow, err error) {
+func (v *call) slasOf(ids ...string) (rows []slaRow, err error) {
 	entries, err := v.SLAs.Of(v.ctx, ids...)
 	for i := range entries {
 		rows = append(rows, v.slaRow(&entries[i]))
@@ -70,8 +71,8 @@ func (v *visit) slasOf(ids ...string) (rows []slaRow, err error) {
 }
 
 // recentSLAs returns those that were due since a time, or are still open.
-func (v *visit) recentSLAs(from time.Time, onlyMissed bool) (rows []slaRow, more bool, err error) {
-	entries, more, err := v.SLAs.Recent(v.ctx, from.Add(-slaReach), v.Now(), surveyedSLAs)
+func (v *call) recentSLAs(from time.Time, onlyMissed bool) (rows []slaRow, more bool, err error) {
+	entries, more, err := v.SLAs.Recent(v.ctx, from.Add(-slaReach), v.Now(), scannedSLAs)
 	for i := range entries {
 		e := &entries[i]
 		current := e.ExpectedEnd().After(from) || e.Ended.IsZero() && !e.Skipped
@@ -82,7 +83,7 @@ func (v *visit) recentSLAs(from time.Time, onlyMissed bool) (rows []slaRow, more
 	return rows, more && entries[len(entries)-1].ExpectedEnd().After(from), err
 }
 
-func (v *visit) slas() error {
+func (v *call) slas() error {
 	from, err := v.since(cmp.Or(v.param("since"), "24h"))
 	if err != nil {
 		return err

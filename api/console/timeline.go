@@ -43,7 +43,8 @@ func (p *workflowPage) timeline() *timeline {
 	for _, attempts := range p.attempts {
 		for _, a := range attempts {
 			if end := cmp.Or(a.Finished, p.Now()); shown(a) {
-				if first = job.Earliest(first, a.Began); end.After(last) {
+				first = job.Earliest(first, a.Began)
+				if end.After(last) {
 					last = end
 				}
 			}

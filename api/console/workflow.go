@@ -27,14 +27,14 @@ type figure struct {
 
 // workflowPage is what the parts of a workflow's page are made from.
 type workflowPage struct {
-	*visit
+	*call
 	*frame
 	review   *workflow.Review
 	attempts map[string][]workflow.Attempt
 	selected string
 }
 
-func (v *visit) workflow(f *frame) error {
+func (v *call) workflow(f *frame) error {
 	number, err := v.number("run", -1)
 	if err != nil {
 		return err
@@ -43,7 +43,7 @@ func (v *visit) workflow(f *frame) error {
 	if err != nil {
 		return err
 	}
-	p := &workflowPage{visit: v, frame: f, review: review, selected: cmp.Or(f.part, telling(review.Nodes))}
+	p := &workflowPage{call: v, frame: f, review: review, selected: cmp.Or(f.part, likelyNode(review.Nodes))}
 	p.attempts = review.Attempts(p.selected)
 	if f.part != "" && p.attempts[f.part] == nil && (!f.Private || review.App.Node(f.part) == nil) {
 		return errNoPage
@@ -94,8 +94,8 @@ func (p *workflowPage) url(node, view string) string {
 
 func isAction(n workflow.NodeSummary) bool { return n.Type[0] != ':' }
 
-// telling picks the node that a visitor most likely came for: one that failed, is at work, or ran last.
-func telling(nodes []workflow.NodeSummary) string {
+// likelyNode picks the node that a user most likely came for: one that failed, is at work, or ran last.
+func likelyNode(nodes []workflow.NodeSummary) string {
 	var best string
 	rank := -1
 	for _, n := range nodes {
@@ -145,7 +145,7 @@ func (p *workflowPage) figure() (*figure, error) {
 	}
 	drawn, err := graph.New(p.review.App, p.Title, states, false).Figure()
 	if err != nil {
-		return nil, mistake("This graph is too large to draw. The timeline lists its nodes.")
+		return nil, badRequest("This graph is too large to draw. The timeline lists its nodes.")
 	}
 	f := &figure{Figure: drawn, URLs: map[string]string{}, Selected: p.selected}
 	for _, shape := range drawn.Shapes {

@@ -70,7 +70,10 @@ func path(route []*box) []point {
 }
 
 func (b *box) outline() []point {
-	left, right, top, bottom := b.x-b.width/2, b.x+b.width/2, b.y-nodeHeight/2, b.y+nodeHeight/2
+	left := b.x - b.width/2
+	right := b.x + b.width/2
+	top := b.y - nodeHeight/2
+	bottom := b.y + nodeHeight/2
 	const slant = 14
 	switch b.kind {
 	case workflowdef.Decision:

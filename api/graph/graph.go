@@ -73,7 +73,8 @@ var (
 )
 
 func (n *node) colors() (line, fill color.RGBA) {
-	switch status := n.state.Status; {
+	status := n.state.Status
+	switch {
 	case status == "":
 		return grey, white
 	case status == "ERROR" || status == "FAILED" || status == "KILLED" || n.kind == workflowdef.Kill:

@@ -96,7 +96,8 @@ func (g *Graph) layout() (*layout, error) {
 			}
 		}
 		l.routes = append(l.routes, route)
-		if steps += len(route); steps > maxBoxes {
+		steps += len(route)
+		if steps > maxBoxes {
 			return nil, errTooLarge
 		}
 	}

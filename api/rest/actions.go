@@ -95,7 +95,8 @@ func (c *call) update() error {
 	dryRun, dryRunErr := c.flag("dryrun", false)
 	showDiff, diffErr := c.flag("diff", true)
 	changes, kept, err := c.properties()
-	if err = cmp.Or(c.needJob(job.Coordinator), dryRunErr, diffErr, err); err != nil {
+	err = cmp.Or(c.needJob(job.Coordinator), dryRunErr, diffErr, err)
+	if err != nil {
 		return err
 	}
 	// An update replaces all the properties.

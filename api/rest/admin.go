@@ -87,7 +87,8 @@ func (c *call) runtime() error {
 func (c *call) purge() (err error) {
 	retention := c.Settings.Retention
 	for name, days := range map[string]*int{"wf": &retention.Workflows, "coord": &retention.Coordinators, "bundle": &retention.Bundles} {
-		if *days, err = c.number(name, *days); err != nil {
+		*days, err = c.number(name, *days)
+		if err != nil {
 			return err
 		}
 		if *days < 1 && c.param(name) != "" {

@@ -110,7 +110,8 @@ func (c *call) findRoute() error {
 		ok = ok && (resource == "versions" || resource == "callback")
 	}
 	if collection, id, found := strings.Cut(resource, "/"); found && (collection == "job" || collection == "tokens") {
-		if resource, c.id = collection+"/ID", id; collection == "tokens" {
+		resource, c.id = collection+"/ID", id
+		if collection == "tokens" {
 			c.id = access.IDOf(id) // Someone may give the whole token, which must not reach the log.
 		}
 	}
@@ -121,13 +122,16 @@ func (c *call) findRoute() error {
 	if key.method == http.MethodGet {
 		parameter = "show"
 	}
-	if c.route = c.routes[key]; ok && c.route.serve != nil {
+	c.route = c.routes[key]
+	if ok && c.route.serve != nil {
 		return nil
 	}
-	if key.variant = c.param(parameter); key.variant == "" && parameter == "show" {
+	key.variant = c.param(parameter)
+	if key.variant == "" && parameter == "show" {
 		key.variant = "info"
 	}
-	if c.route = c.routes[key]; ok && c.route.serve != nil {
+	c.route = c.routes[key]
+	if ok && c.route.serve != nil {
 		return nil
 	}
 	c.route = route{}
@@ -141,7 +145,8 @@ func (c *call) findRoute() error {
 			}
 		}
 	}
-	switch slices.Sort(methods); {
+	slices.Sort(methods)
+	switch {
 	case methods == nil:
 		return failure(http.StatusNotFound, "E0301", "Invalid resource [%s]; the API is under /oozie/v2", c.r.URL.Path)
 	case variants == nil:

@@ -28,7 +28,8 @@ func (c *call) authenticate() error {
 		return err
 	}
 	var err error
-	switch token := c.token(); {
+	token := c.token()
+	switch {
 	case token != "":
 		c.user, err = c.userOf(token)
 	case c.Simple:
@@ -37,7 +38,8 @@ func (c *call) authenticate() error {
 		err = c.challenge("this call needs a token: set HOWDAH_TOKEN, or send it as `Authorization: Bearer TOKEN` or as the password of HTTP Basic")
 	}
 	if other := c.param("doAs"); err == nil && other != "" && other != c.user {
-		if err = access.CheckDoAs(c.Settings, c.user, other); err == nil {
+		err = access.CheckDoAs(c.Settings, c.user, other)
+		if err == nil {
 			c.user, c.proxy = other, c.user
 		}
 	}

@@ -10,8 +10,8 @@ import (
 
 // A backup takes disk space while it is read, so its reader must take a chunk within this time.
 const (
-	downloadChunk    = 32 << 10
-	downloadPatience = 5 * time.Minute
+	downloadChunk   = 32 << 10
+	downloadTimeout = 5 * time.Minute
 )
 
 func (c *call) backup() error {
@@ -40,7 +40,7 @@ func (d *download) Write(data []byte) (written int, err error) {
 	}
 	for chunk := range slices.Chunk(data, downloadChunk) {
 		// Only a writer that is no connection lacks deadlines.
-		_ = http.NewResponseController(d.w).SetWriteDeadline(time.Now().Add(downloadPatience))
+		_ = http.NewResponseController(d.w).SetWriteDeadline(time.Now().Add(downloadTimeout))
 		n, err := d.w.Write(chunk)
 		written += n
 		if err != nil {

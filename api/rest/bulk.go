@@ -27,18 +27,21 @@ func (c *call) bulkQuery() (q bulkQuery, err error) {
 		return q, err
 	}
 	list := func(name string) []string { return job.SplitList(strings.Join(t.values[name], ",")) }
-	if q.bundles, q.coordinators = list("bundle"), list("coordinators"); q.bundles == nil {
+	q.bundles, q.coordinators = list("bundle"), list("coordinators")
+	if q.bundles == nil {
 		return q, missing("bundle")
 	}
 	statuses := cmp.Or(strings.Join(list("actionstatus"), ";status="), "KILLED;status=FAILED")
-	if q.filter, err = coordinator.ParseFilter("status=" + statuses); err != nil {
+	q.filter, err = coordinator.ParseFilter("status=" + statuses)
+	if err != nil {
 		return q, t.errorf("invalid action status [%s]", strings.Join(list("actionstatus"), ","))
 	}
 	var errs [4]error
 	q.createdFrom, errs[0] = t.time("startcreatedtime", c.Now())
 	q.createdTo, errs[1] = t.time("endcreatedtime", c.Now())
 	q.filter.From, errs[2] = t.time("startscheduledtime", c.Now())
-	if q.filter.Before, errs[3] = t.time("endscheduledtime", c.Now()); !q.filter.Before.IsZero() {
+	q.filter.Before, errs[3] = t.time("endscheduledtime", c.Now())
+	if !q.filter.Before.IsZero() {
 		q.filter.Before = q.filter.Before.Add(time.Second)
 	}
 	return q, cmp.Or(errs[:]...)
@@ -48,7 +51,8 @@ func (c *call) bulkQuery() (q bulkQuery, err error) {
 func (c *call) bulk() error {
 	q, err := c.bulkQuery()
 	page, pageErr := c.page(pageLength)
-	if err = cmp.Or(err, pageErr); err != nil {
+	err = cmp.Or(err, pageErr)
+	if err != nil {
 		return err
 	}
 	jobs, err := c.namedBundles(q.bundles)

@@ -81,7 +81,8 @@ func (bundles) log(c *call) ([]job.Line, error) { return c.Lines(c.ctx, c.job) }
 
 func (c *call) rerunBundle() error {
 	options, err := c.rerunOptions()
-	if err = cmp.Or(c.needJob(job.Bundle), err); err != nil {
+	err = cmp.Or(c.needJob(job.Bundle), err)
+	if err != nil {
 		return err
 	}
 	return c.Bundles.Rerun(c.ctx, c.job.ID, c.user, bundle.Rerun{

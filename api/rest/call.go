@@ -48,12 +48,14 @@ type call struct {
 
 func (c *call) readQuery() (err error) {
 	// Scripts leave the semicolons of a filter as they are.
-	if c.query, err = url.ParseQuery(strings.ReplaceAll(c.r.URL.RawQuery, ";", "%3B")); err != nil {
+	c.query, err = url.ParseQuery(strings.ReplaceAll(c.r.URL.RawQuery, ";", "%3B"))
+	if err != nil {
 		return diag.Errorf("E0302", "Invalid parameter [%v]", err)
 	}
 	c.zone = wire.GMT
 	if id := strings.ReplaceAll(c.param("timezone"), " ", "+"); id != "" {
-		if c.zone, err = wire.ParseZone(id); err != nil {
+		c.zone, err = wire.ParseZone(id)
+		if err != nil {
 			return invalid("timezone", id, err.Error())
 		}
 	}

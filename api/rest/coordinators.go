@@ -71,14 +71,16 @@ func (s coordinators) info(c *call) (any, error) {
 func (s coordinators) page(c *call) (j *coordinator.Job, actions []*coordinator.ActionInfo, total int, err error) {
 	page, err := c.page(actionsLength)
 	filter, filterErr := coordinator.ParseFilter(c.param("filter"))
-	if err = cmp.Or(err, filterErr); err != nil {
+	err = cmp.Or(err, filterErr)
+	if err != nil {
 		return nil, nil, 0, err
 	}
 	// In version 2 a len of 0, which is the default, asks for the job alone.
 	if c.version == 2 && c.route.variant == "info" && cmp.Or(c.param("len"), "0") == "0" {
 		page.Len = 0
 	}
-	if j, err = s.Job(c.ctx, c.job.ID); err != nil {
+	j, err = s.Job(c.ctx, c.job.ID)
+	if err != nil {
 		return nil, nil, 0, err
 	}
 	actions, total, err = s.Actions(c.ctx, j, coordinator.Query{Filter: filter, Skip: page.Offset - 1, Limit: page.Len, Descending: c.param("order") == "desc"})

@@ -46,7 +46,8 @@ func (c *call) graph() error {
 	g := graph.New(app, title, states, slices.Contains([]string{"yes", "1", "true"}, strings.ToLower(c.param("show-kill"))))
 
 	var out bytes.Buffer
-	switch format := strings.ToLower(cmp.Or(c.param("format"), "png")); format {
+	format := strings.ToLower(cmp.Or(c.param("format"), "png"))
+	switch format {
 	case "png":
 		if err := g.PNG(&out); err != nil {
 			return diag.Errorf("E0307", "%v", err)

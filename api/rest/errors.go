@@ -45,7 +45,8 @@ func statusOf(err error) int {
 	if refusal, ok := errors.AsType[statusError](err); ok {
 		return refusal.status
 	}
-	switch code := diag.Code(err); {
+	code := diag.Code(err)
+	switch {
 	case err == nil:
 		return http.StatusOK
 	case code == "":
@@ -69,7 +70,9 @@ func (c *call) refuse(err error) {
 		c.view.About("")
 	}
 	err = c.view.Error(err)
-	status, code, message := statusOf(err), codeOf(err), err.Error()
+	status := statusOf(err)
+	code := codeOf(err)
+	message := err.Error()
 	if status == http.StatusInternalServerError && c.ctx.Err() == nil {
 		c.Log.ErrorContext(c.ctx, "request failed", "operation", c.route.String(), "subject", c.id, "error", message)
 	}

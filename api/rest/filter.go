@@ -97,7 +97,8 @@ type selection struct {
 }
 
 func (c *call) jobType() (job.Kind, error) {
-	switch name := strings.ToLower(c.param("jobtype")); {
+	name := strings.ToLower(c.param("jobtype"))
+	switch {
 	case name == "" || name == "workflow" || strings.Contains(name, "wf"):
 		return job.Workflow, nil
 	case strings.Contains(name, "coord"):
@@ -134,7 +135,8 @@ func (c *call) selection() (selection, error) {
 	for _, status := range statuses {
 		s.Statuses = append(s.Statuses, job.Status(status))
 	}
-	if s.byModified = strings.EqualFold(order, "lastModifiedTime"); !s.byModified && order != "" && !strings.EqualFold(order, "createdTime") {
+	s.byModified = strings.EqualFold(order, "lastModifiedTime")
+	if !s.byModified && order != "" && !strings.EqualFold(order, "createdTime") {
 		return s, t.errorf("invalid sortby [%s]; write createdTime or lastModifiedTime", order)
 	}
 	return s, cmp.Or(errs[:]...)

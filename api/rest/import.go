@@ -12,7 +12,7 @@ import (
 	"github.com/howdah/howdah/hpdl/diag"
 )
 
-// importStatus tells the processing time zone, and whether the job with an id has been taken over.
+// importStatus reports the processing time zone, and whether the job with an id has been taken over.
 func (c *call) importStatus() error {
 	out := wire.ImportStatus{ProcessingZone: c.Settings.TimeZone, Admin: c.Settings.IsAdmin(c.user)}
 	if id := c.param("id"); id != "" {
@@ -67,7 +67,8 @@ func (c *call) importJob() error {
 	if batch.User != c.user {
 		err = access.CheckAdmin(c.Settings, c.user)
 	}
-	if err = cmp.Or(err, access.CheckName(batch.User), c.checkSystemMode("")); err != nil {
+	err = cmp.Or(err, access.CheckName(batch.User), c.checkSystemMode(""))
+	if err != nil {
 		return err
 	}
 
@@ -76,7 +77,8 @@ func (c *call) importJob() error {
 	}
 
 	var answer any = struct{}{}
-	switch step := c.route.variant; {
+	step := c.route.variant
+	switch {
 	case step == "check" && isBundle:
 		answer, err = c.Bundles.Examine(c.ctx, &former)
 	case step == "check":

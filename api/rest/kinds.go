@@ -50,7 +50,8 @@ func (c *call) info() error {
 func (c *call) status() (err error) {
 	status := string(c.job.Status)
 	if c.action != "" {
-		if status, err = c.kind().actionStatus(c); err != nil {
+		status, err = c.kind().actionStatus(c)
+		if err != nil {
 			return err
 		}
 	}
@@ -77,7 +78,8 @@ func (c *call) change() error {
 		return c.Bundles.Change(c.ctx, c.job.ID, c.user, c.param("value"))
 	}
 	change, err := coordinator.ParseChange(c.param("value"))
-	if err = cmp.Or(c.needJob(job.Coordinator), err); err != nil {
+	err = cmp.Or(c.needJob(job.Coordinator), err)
+	if err != nil {
 		return err
 	}
 	return c.Coordinators.Change(c.ctx, c.job.ID, c.user, change)

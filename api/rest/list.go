@@ -51,7 +51,8 @@ func (c *call) list() error {
 func (c *call) find() (kind, []store.Key, wire.Page, error) {
 	s, err := c.selection()
 	page, pageErr := c.page(pageLength)
-	if err = cmp.Or(err, pageErr); err != nil {
+	err = cmp.Or(err, pageErr)
+	if err != nil {
 		return nil, nil, page, err
 	}
 	var found job.Page

@@ -63,7 +63,8 @@ func (c *call) log() error {
 	}
 	if filter.text != nil {
 		// A search of the clear text would spell a password out.
-		if entries, err = family.Mask(c.view, entries); err != nil {
+		entries, err = family.Mask(c.view, entries)
+		if err != nil {
 			return err
 		}
 	}
@@ -127,7 +128,8 @@ func (c *call) logFilter() (logFilter, error) {
 	names := []string{"recent", "start", "end", "loglevel", "text", "limit", "debug"}
 	for term := range strings.SplitSeq(c.param("logfilter"), ";") {
 		name, value, _ := strings.Cut(term, "=")
-		if name = strings.ToLower(strings.TrimSpace(name)); name != "" && name != "null" && !slices.Contains(names, name) {
+		name = strings.ToLower(strings.TrimSpace(name))
+		if name != "" && name != "null" && !slices.Contains(names, name) {
 			return f, invalid("logfilter", term, cmp.Or(diag.Hint(name, names), "it takes "+strings.Join(names, ", ")))
 		}
 		values[name] = value
@@ -172,12 +174,14 @@ func (c *call) logFilter() (logFilter, error) {
 	}
 	var err error
 	if value := values["text"]; value != "" {
-		if f.text, err = regexp.Compile(value); err != nil {
+		f.text, err = regexp.Compile(value)
+		if err != nil {
 			return f, invalid("logfilter", "text="+value, err.Error())
 		}
 	}
 	if value := values["limit"]; value != "" {
-		if f.limit, err = strconv.Atoi(value); err != nil || f.limit < 1 {
+		f.limit, err = strconv.Atoi(value)
+		if err != nil || f.limit < 1 {
 			return f, invalid("logfilter", "limit="+value, "write a number of lines")
 		}
 	}

@@ -160,7 +160,9 @@ func (c *call) showInstrumentation() error {
 		Variables: grouped(m.Gauges, func(name string, v wire.Gauge) wire.Reading { return wire.Reading{Name: name, Value: v.Value} }),
 		Samplers:  []wire.Group[wire.Reading]{},
 		Timers: grouped(m.Timers, func(name string, t wire.Timer) wire.Timing {
-			mean, least, most := int64(t.Mean), int64(t.Min), int64(t.Max)
+			mean := int64(t.Mean)
+			least := int64(t.Min)
+			most := int64(t.Max)
 			return wire.Timing{
 				Name: name, Ticks: t.Count, OwnMean: mean, OwnMin: least, OwnMax: most, OwnStdDev: t.StdDev,
 				TotalMean: mean, TotalMin: least, TotalMax: most, TotalStdDev: t.StdDev,

@@ -48,7 +48,8 @@ func (c *call) listSharelib() error {
 			continue
 		}
 		if c.param("lib") != "" {
-			if library.Files, err = c.filesBelow(folder.URI); err != nil {
+			library.Files, err = c.filesBelow(folder.URI)
+			if err != nil {
 				return err
 			}
 		}
@@ -73,7 +74,8 @@ func (c *call) filesBelow(folder string) ([]string, error) {
 // updateSharelib only reports: each action looks for the newest version as it starts.
 func (c *call) updateSharelib() error {
 	update := map[string]string{"host": c.ownURL(), "status": "Successful"}
-	switch root, err := c.sharelib(); {
+	root, err := c.sharelib()
+	switch {
 	case err != nil:
 		update["status"] = err.Error()
 	case root != "":

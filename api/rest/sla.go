@@ -83,7 +83,8 @@ func (c *call) slas() error {
 	if err != nil {
 		return err
 	}
-	if slices.SortStableFunc(entries, slaOrders[column]); direction == "desc" {
+	slices.SortStableFunc(entries, slaOrders[column])
+	if direction == "desc" {
 		slices.Reverse(entries)
 	}
 	out := wire.SLAList{SLAs: make([]wire.SLA, len(entries))}
@@ -150,7 +151,8 @@ func (c *call) slaEvents() error {
 	}
 	most, err := c.number("max-events", 100)
 	t, filterErr := parseTerms(c.param("filter"), "jobid", "appname")
-	if err = cmp.Or(err, filterErr); err != nil {
+	err = cmp.Or(err, filterErr)
+	if err != nil {
 		return err
 	}
 	var filter string
@@ -223,7 +225,10 @@ func (c *call) adjustSLAs() (err error) {
 	adjustment := sla.Adjustment{Scope: cmp.Or(c.action, strings.Trim(c.param("action-list")+","+c.param("date"), ","))}
 	if c.route.variant != "sla-change" {
 		adjustment.Mute = new(c.route.variant == "sla-disable")
-	} else if adjustment.Terms, err = sla.ParseTerms(c.param("value")); err != nil {
+	} else {
+		adjustment.Terms, err = sla.ParseTerms(c.param("value"))
+	}
+	if err != nil {
 		return err
 	}
 	return c.AdjustSLAs(c.ctx, c.job.ID, job.SplitList(c.param("coordinators")), adjustment)

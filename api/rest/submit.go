@@ -36,7 +36,8 @@ func (c *call) submit() error {
 		return err
 	}
 	if c.user == "" {
-		if c.user = xmldoc.Trim(conf["user.name"]); c.user == "" {
+		c.user = xmldoc.Trim(conf["user.name"])
+		if c.user == "" {
 			return diag.Errorf("E0401", "Missing configuration property [user.name]")
 		}
 		if err := access.CheckName(c.user); err != nil {
@@ -70,7 +71,7 @@ func (c *call) submit() error {
 	return c.jsonWith(http.StatusCreated, wire.Submitted{ID: id})
 }
 
-// application tells which kind of job the properties describe. It takes an
+// application finds which kind of job the properties describe. It takes an
 // inline definition out of them and returns it, unless, as in Oozie, a file at
 // the application path wins.
 func (c *call) application(conf props.Map) (job.Kind, []byte, error) {

@@ -104,7 +104,8 @@ func (c *call) rerun() error {
 		return c.rerunBundle()
 	}
 	conf, err := c.conf()
-	if err = cmp.Or(err, c.needJob(job.Workflow)); err != nil {
+	err = cmp.Or(err, c.needJob(job.Workflow))
+	if err != nil {
 		return err
 	}
 	return c.Workflows.Rerun(c.ctx, c.job.ID, c.user, conf)
@@ -159,7 +160,10 @@ func (c *call) workflowAction(h *job.Header, a workflow.Action) wire.WorkflowAct
 		out.UserRetryInterval = cmp.Or(a.Retry.Interval, defaultRetryInterval)
 	}
 	if c.mayRead(h) {
-		out.Conf, out.ErrorMessage, out.Cred, out.Stats = &a.Conf, wire.Text(a.ErrorMessage), wire.Text(a.Cred), wire.Text(a.Stats)
+		out.Conf = &a.Conf
+		out.ErrorMessage = wire.Text(a.ErrorMessage)
+		out.Cred = wire.Text(a.Cred)
+		out.Stats = wire.Text(a.Stats)
 		out.TrackerURI, out.ConsoleURL = wire.Text(a.ShownTracker()), wire.Text(a.ShownConsole())
 		if len(a.Data) > 0 {
 			out.Data = wire.Text(a.Data.Properties())

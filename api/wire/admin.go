@@ -10,7 +10,7 @@ type SystemMode struct {
 	Advice string `json:"advice,omitempty"`
 }
 
-// Product is the name by which a server tells that it is Howdah.
+// Product is the name by which a server says that it is Howdah.
 const Product = "Howdah"
 
 // Identity answers v2/howdah. A server that gives it takes tokens, and the header Idempotency-Key.

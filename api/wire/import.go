@@ -9,7 +9,7 @@ import (
 // ImportStatus answers GET /v2/import.
 type ImportStatus struct {
 	ProcessingZone string `json:"processingZone"`
-	// Admin tells whether the caller may take jobs over.
+	// Admin says whether the caller may take jobs over.
 	Admin bool `json:"admin"`
 	// Taken is when the job that was asked about was taken over, and Last the last action that it came with.
 	// For a bundle, Last counts its coordinators.

@@ -181,7 +181,7 @@ type Bundle struct {
 	Coordinators []Coordinator `json:"bundleCoordJobs"`
 }
 
-// Page tells where a list stands among the matches. Offset counts from 1.
+// Page says where a list stands among the matches. Offset counts from 1.
 type Page struct {
 	Total  int `json:"total"`
 	Offset int `json:"offset"`

@@ -54,10 +54,12 @@ func (t Time) MarshalJSON() ([]byte, error) { return t.Text().MarshalJSON() }
 // UnmarshalJSON reads times in GMT only: a zone's short name does not tell its offset.
 func (t *Time) UnmarshalJSON(data []byte) (err error) {
 	var text string
-	if err = json.Unmarshal(data, &text); err != nil || text == "" {
+	err = json.Unmarshal(data, &text)
+	if err != nil || text == "" {
 		return err
 	}
-	if t.Time, err = time.Parse("Mon, 02 Jan 2006 15:04:05 GMT", text); err != nil {
+	t.Time, err = time.Parse("Mon, 02 Jan 2006 15:04:05 GMT", text)
+	if err != nil {
 		return fmt.Errorf("%q is no time in GMT", text)
 	}
 	return nil

@@ -55,7 +55,7 @@ func LoadMode(ctx context.Context, records *store.Records) (*Mode, error) {
 	return mode, err
 }
 
-// SetMode stores the system mode. A running engine is told through its own SetMode.
+// SetMode stores the system mode. A running engine has its own SetMode, which also updates its cache.
 func SetMode(ctx context.Context, records *store.Records, mode Mode) error {
 	return store.Retry(ctx, func() error {
 		stored, err := LoadMode(ctx, records)

@@ -24,7 +24,8 @@ func (v *View) Admit(given props.Map) (changes, kept props.Map, err error) {
 			continue
 		}
 		if old == nil {
-			if old, shown, err = v.subjectConf(); err != nil {
+			old, shown, err = v.subjectConf()
+			if err != nil {
 				return nil, nil, err
 			}
 		}
@@ -61,7 +62,8 @@ func (v *View) subjectConf() (conf, shown props.Map, err error) {
 		if err != nil {
 			return nil, nil, err
 		}
-		if conf, err = v.s.coordinators.Conf(v.ctx, j); err != nil {
+		conf, err = v.s.coordinators.Conf(v.ctx, j)
+		if err != nil {
 			return nil, nil, err
 		}
 	case job.Bundle:
@@ -69,7 +71,8 @@ func (v *View) subjectConf() (conf, shown props.Map, err error) {
 		if err != nil {
 			return nil, nil, err
 		}
-		if conf, err = v.s.bundles.Conf(v.ctx, j); err != nil {
+		conf, err = v.s.bundles.Conf(v.ctx, j)
+		if err != nil {
 			return nil, nil, err
 		}
 	}

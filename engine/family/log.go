@@ -8,8 +8,8 @@ import (
 	"github.com/howdah/howdah/hpdl/secret"
 )
 
-// logPatience keeps a store that does not answer from holding up the line that says so.
-const logPatience = 2 * time.Second
+// logTimeout keeps a store that does not answer from holding up the line that says so.
+const logTimeout = 2 * time.Second
 
 // Logger returns a logger that masks each line before it passes it on. A warning or an error is
 // masked with the secrets of the jobs that it names; other lines quote no job, and cost no read.
@@ -31,7 +31,7 @@ func (h logHandler) WithGroup(name string) slog.Handler {
 }
 
 func (h logHandler) Handle(ctx context.Context, record slog.Record) error {
-	reading, cancel := context.WithTimeout(context.WithoutCancel(ctx), logPatience)
+	reading, cancel := context.WithTimeout(context.WithoutCancel(ctx), logTimeout)
 	defer cancel()
 	_, v := h.s.View(reading)
 	m := v.masker("")

@@ -17,7 +17,9 @@ const maxBrowsed = 120_000
 // further than the page, and filter.Text is part of a name or user, or the start of an id, in any case.
 func (p *Platform) Browse(ctx context.Context, filter Filter, cursor string, limit int) (keys []store.Key, next string, err error) {
 	text := strings.ToLower(filter.Text)
-	filter.Names, filter.Users, filter.Text = fields(filter.Names), fields(filter.Users), ""
+	filter.Names = fields(filter.Names)
+	filter.Users = fields(filter.Users)
+	filter.Text = ""
 	index, partitions := filter.plan()
 
 	var found []store.Entry
@@ -42,7 +44,8 @@ func (p *Platform) Browse(ctx context.Context, filter Filter, cursor string, lim
 			if mentions(entry, text) && filter.matches(entry) {
 				found, matched = append(found, entry), matched+1
 			}
-			if seen++; matched > limit || seen == maxBrowsed {
+			seen++
+			if matched > limit || seen == maxBrowsed {
 				horizon = max(horizon, position(entry))
 				break
 			}
@@ -50,7 +53,8 @@ func (p *Platform) Browse(ctx context.Context, filter Filter, cursor string, lim
 	}
 	found = slices.DeleteFunc(found, func(entry store.Entry) bool { return entry.Sort < horizon })
 	slices.SortFunc(found, func(a, b store.Entry) int { return strings.Compare(b.Sort, a.Sort) })
-	if next = horizon; len(found) > limit {
+	next = horizon
+	if len(found) > limit {
 		found, next = found[:limit], position(found[limit-1])
 	}
 	for _, entry := range found {

@@ -47,7 +47,7 @@ type Header struct {
 	// Ended is set exactly while the job is finished.
 	Ended time.Time `json:"ended,omitzero"`
 
-	// Watchers are the keys of the records to tell of each change of status.
+	// Watchers are the keys of the records to notify of each change of status.
 	Watchers []string      `json:"watchers,omitempty"`
 	Outbox   outbox.Outbox `json:"debts,omitzero"`
 	Audit    AuditLog      `json:"audit,omitzero"`

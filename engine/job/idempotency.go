@@ -56,7 +56,8 @@ type Draft interface {
 func Create[D Draft](ctx context.Context, p *Platform, key IdempotencyKey, prepare func() (D, error), launch func(context.Context, D)) (id string, err error) {
 	err = store.Retry(ctx, func() error {
 		var err error
-		if id, err = p.madeBy(ctx, key); id != "" || err != nil {
+		id, err = p.madeBy(ctx, key)
+		if id != "" || err != nil {
 			return err
 		}
 		draft, err := prepare()

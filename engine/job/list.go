@@ -61,7 +61,8 @@ func (p *Platform) List(ctx context.Context, filter Filter, skip, limit int) (Pa
 			if !filter.matches(entry) {
 				continue
 			}
-			if found++; found <= skip+limit {
+			found++
+			if found <= skip+limit {
 				newest = append(newest, entry)
 			}
 			if found == most || found == len(filter.IDs) {
@@ -121,7 +122,12 @@ func (f *Filter) matches(entry store.Entry) bool {
 	for i := range row {
 		row[i], rest, _ = strings.Cut(rest, separator)
 	}
-	id, status, user, group, name, tag := entry.Item.Partition, Status(row[1]), row[2], row[3], row[4], row[5]
+	id := entry.Item.Partition
+	status := Status(row[1])
+	user := row[2]
+	group := row[3]
+	name := row[4]
+	tag := row[5]
 	return among(f.IDs, id) && among(f.Statuses, status) && among(f.Users, user) &&
 		among(f.Groups, group) && among(f.Names, name) && among(f.Tags, tag) &&
 		(strings.Contains(name, f.Text) || strings.Contains(user, f.Text) || id == f.Text)

@@ -128,7 +128,9 @@ func (a Adjustment) change(e *Entry) error {
 	env := el.Scope{Constants: el.Minutes, Functions: el.Basic(map[string]el.Function{
 		"coord:nominalTime": {Call: func(el.Env, el.Args) (any, error) { return nominal, nil }},
 	})}
-	start, duration, end := e.ExpectedStart(), e.ExpectedDuration(), e.ExpectedEnd()
+	start := e.ExpectedStart()
+	duration := e.ExpectedDuration()
+	end := e.ExpectedEnd()
 	for term, text := range a.Terms {
 		value, err := el.Evaluate(text, env)
 		if err == nil {

@@ -11,7 +11,7 @@ import (
 	"github.com/howdah/howdah/hpdl/calendar"
 )
 
-// alert adds an event for a verdict, and a mail if it is a miss that the author asked to hear of.
+// alert adds an event for a verdict, and a mail if it is a miss that the author asked to be alerted to.
 func (s *Service) alert(t *tracker, e *Entry, verdict Verdict) {
 	missed := strings.HasSuffix(string(verdict), "_MISS")
 	if missed {

@@ -117,7 +117,8 @@ func newEntry(subject job.Subject, now time.Time) (Entry, error) {
 // set reads one term. Durations are in minutes, and may have a fraction.
 func (e *Entry) set(term, text string) (err error) {
 	if term == nominalTime {
-		if e.Nominal, err = calendar.Parse(text); err != nil {
+		e.Nominal, err = calendar.Parse(text)
+		if err != nil {
 			return diag.Errorf("E0302", "Invalid %s of the SLA of %s: %v", term, e.ID, err)
 		}
 		return nil
@@ -192,7 +193,8 @@ func (e *Entry) Summary() string {
 // judge takes in the subject's state, and returns the verdicts that are new.
 // A term is missed as soon as its time has passed, whatever happens later.
 func (e *Entry) judge(state State, now time.Time) []Verdict {
-	if e.State = state; e.Skipped {
+	e.State = state
+	if e.Skipped {
 		return nil
 	}
 	var fresh []Verdict

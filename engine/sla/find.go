@@ -66,7 +66,7 @@ var (
 		"actual_duration":   (*Entry).ActualDuration,
 		"expected_duration": (*Entry).ExpectedDuration,
 	}
-	// bounds tells of each suffix which side of the value it excludes.
+	// bounds says for each suffix which side of the value it excludes.
 	bounds = map[string]int{"after": -1, "start": -1, "min": -1, "before": 1, "end": 1, "max": 1}
 )
 
@@ -136,7 +136,8 @@ func (s *Service) Find(ctx context.Context, f Filter, limit int) ([]Entry, error
 					matched++
 				}
 			}
-			if examined++; matched >= limit || examined == maxExamined {
+			examined++
+			if matched >= limit || examined == maxExamined {
 				break
 			}
 		}
@@ -153,7 +154,8 @@ func (s *Service) sources(ctx context.Context, f Filter) (sources []iter.Seq2[*t
 		if whole || job.KindOf(key.Partition) == job.Workflow {
 			keys = store.Prefix(key.Partition, Record+"/")
 		}
-		if keys.Descending = true; job.KindOf(key.Partition) != "" {
+		keys.Descending = true
+		if job.KindOf(key.Partition) != "" {
 			sources = append(sources, store.Each[tracker](ctx, s.p.Records, keys))
 		}
 	}
@@ -186,7 +188,8 @@ func (s *Service) indexed(ctx context.Context, index store.Index, partition stri
 		var pending []store.Key
 		flush := func() bool {
 			trackers, err := store.LoadAll[tracker](ctx, s.p.Records, pending...)
-			if pending = pending[:0]; err != nil {
+			pending = pending[:0]
+			if err != nil {
 				yield(nil, err)
 				return false
 			}
@@ -197,7 +200,8 @@ func (s *Service) indexed(ctx context.Context, index store.Index, partition stri
 				yield(nil, err)
 				return
 			}
-			if pending = append(pending, entry.Item); len(pending) == batch && !flush() {
+			pending = append(pending, entry.Item)
+			if len(pending) == batch && !flush() {
 				return
 			}
 		}

@@ -8,7 +8,7 @@ import (
 )
 
 // Recent returns the entries with nominal times from one time to another, newest
-// first. It reads at most limit records, and then tells that there may be more.
+// first. It reads at most limit records, and then reports that there may be more.
 func (s *Service) Recent(ctx context.Context, from, to time.Time, limit int) (entries []Entry, more bool, err error) {
 	read := 0
 	for t, err := range s.indexed(ctx, store.ByKind, Record, Filter{from: from, to: to}) {
@@ -16,7 +16,8 @@ func (s *Service) Recent(ctx context.Context, from, to time.Time, limit int) (en
 			return nil, false, err
 		}
 		entries = append(entries, t.Entries...)
-		if read++; read == limit {
+		read++
+		if read == limit {
 			return entries, true, nil
 		}
 	}

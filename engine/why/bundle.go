@@ -7,7 +7,7 @@ import (
 	"github.com/howdah/howdah/engine/job"
 )
 
-func (x *inquiry) bundle(id string) (finding, error) {
+func (x *explainer) bundle(id string) (finding, error) {
 	j, err := x.Bundles.Job(x.ctx, id)
 	if err != nil {
 		return finding{}, err
@@ -19,9 +19,9 @@ func (x *inquiry) bundle(id string) (finding, error) {
 	case j.Commanded == job.Suspended && !j.Finished():
 		return f.is("was suspended%s, and waits to be resumed", x.by(j.Audit.Last(job.Suspend, job.Resume))), nil
 	case j.Commanded == job.Failed:
-		return f.is("failed%s", x.trouble(j.Log)), nil
+		return f.is("failed%s", x.lastProblem(j.Log)), nil
 	case j.Failures > 0:
-		return f.is("is held up%s", x.trouble(j.Log)), nil
+		return f.is("is held up%s", x.lastProblem(j.Log)), nil
 	case j.Status == job.Succeeded:
 		return f.is("succeeded"), nil
 	case j.Status == coordinator.PrepPaused:

@@ -12,7 +12,7 @@ import (
 
 var failures = []coordinator.ActionStatus{coordinator.Failed, coordinator.Killed, coordinator.TimedOut}
 
-func (x *inquiry) coordinator(id string) (finding, error) {
+func (x *explainer) coordinator(id string) (finding, error) {
 	j, err := x.Coordinators.Job(x.ctx, id)
 	if err != nil {
 		return finding{}, err
@@ -32,7 +32,7 @@ func (x *inquiry) coordinator(id string) (finding, error) {
 		return f.is("was suspended%s, and waits to be resumed", x.by(j.Audit.Last(job.Suspend, job.Resume))), nil
 	case j.Failure != "":
 		log, err := x.Coordinators.Log(x.ctx, id, coordinator.Scope{})
-		return f.is("makes no more actions%s", x.trouble(slices.DeleteFunc(log, func(l job.Line) bool { return l.Action != "" }))), err
+		return f.is("makes no more actions%s", x.lastProblem(slices.DeleteFunc(log, func(l job.Line) bool { return l.Action != "" }))), err
 	case j.Status == job.Succeeded:
 		return f.is("succeeded, with %s", count(j.Last, "action")), nil
 	case j.Finished():
@@ -54,19 +54,21 @@ func (x *inquiry) coordinator(id string) (finding, error) {
 }
 
 // liveCoordinator also returns the statuses of the actions to blame.
-func (x *inquiry) liveCoordinator(f finding, j *coordinator.Job, bad int) (finding, []coordinator.ActionStatus) {
+func (x *explainer) liveCoordinator(f finding, j *coordinator.Job, bad int) (finding, []coordinator.ActionStatus) {
 	var parts []string
 	var blamed []coordinator.ActionStatus
 	for _, status := range []coordinator.ActionStatus{coordinator.Suspended, coordinator.Running, coordinator.Submitted, coordinator.Ready, coordinator.Waiting} {
 		if n := j.Counts[status]; n > 0 {
-			if parts = append(parts, fmt.Sprintf("%d %s", n, status)); blamed == nil {
+			parts = append(parts, fmt.Sprintf("%d %s", n, status))
+			if blamed == nil {
 				blamed = []coordinator.ActionStatus{status}
 			}
 		}
 	}
 	paused := !j.Pause.IsZero() && !j.Next.Before(j.Pause)
 	state := "has actions unfinished (" + strings.Join(parts, ", ") + ")"
-	switch more := !j.Stopped && j.Next.Before(j.End); {
+	more := !j.Stopped && j.Next.Before(j.End)
+	switch {
 	case parts == nil && paused:
 		state = "is paused from " + x.date(j.Pause) + ", and makes no actions until its pausetime is changed"
 	case parts == nil:
@@ -79,14 +81,15 @@ func (x *inquiry) liveCoordinator(f finding, j *coordinator.Job, bad int) (findi
 		state += fmt.Sprintf(", and its throttle of %d holds later ones back", j.Controls.Throttle)
 	}
 	if bad > 0 {
-		if state += "; " + count(bad, "action") + " did not succeed"; blamed == nil {
+		state += "; " + count(bad, "action") + " did not succeed"
+		if blamed == nil {
 			blamed = failures
 		}
 	}
 	return f.is("%s", state), blamed
 }
 
-func (x *inquiry) coordinatorActionID(id string) (finding, error) {
+func (x *explainer) coordinatorActionID(id string) (finding, error) {
 	a, err := x.Coordinators.Action(x.ctx, id)
 	if err != nil {
 		return finding{}, err
@@ -98,7 +101,7 @@ func (x *inquiry) coordinatorActionID(id string) (finding, error) {
 	return x.coordinatorAction(j, a)
 }
 
-func (x *inquiry) coordinatorAction(j *coordinator.Job, a *coordinator.ActionInfo) (finding, error) {
+func (x *explainer) coordinatorAction(j *coordinator.Job, a *coordinator.ActionInfo) (finding, error) {
 	f := finding{subject: fmt.Sprintf("action @%d for %s", a.Number, x.date(a.Nominal)), step: fmt.Sprintf("@%d", a.Number), id: a.ID()}
 	switch {
 	case a.Status == coordinator.Succeeded:
@@ -110,7 +113,7 @@ func (x *inquiry) coordinatorAction(j *coordinator.Job, a *coordinator.ActionInf
 	case a.Status == coordinator.TimedOut:
 		return f.is("timed out after %s, waiting for %s", count(a.Timeout, "minute"), x.lack(a)), nil
 	case a.Finished() && a.ErrorMessage != "":
-		return f.is("failed: %s", x.gist(a.ErrorMessage)), nil
+		return f.is("failed: %s", x.summary(a.ErrorMessage)), nil
 	case a.Finished() && (a.Workflow == "" || a.Started.IsZero()):
 		return f.is("was killed%s before it ran", x.by(a.Command)), nil
 	case a.Finished():
@@ -122,7 +125,7 @@ func (x *inquiry) coordinatorAction(j *coordinator.Job, a *coordinator.ActionInf
 }
 
 // liveAction is for an unfinished action that its job lets go on.
-func (x *inquiry) liveAction(f finding, j *coordinator.Job, a *coordinator.ActionInfo) (finding, error) {
+func (x *explainer) liveAction(f finding, j *coordinator.Job, a *coordinator.ActionInfo) (finding, error) {
 	producer, count, err := x.Coordinators.Producer(x.ctx, j, a.Action)
 	switch {
 	case err != nil:
@@ -146,7 +149,7 @@ func (x *inquiry) liveAction(f finding, j *coordinator.Job, a *coordinator.Actio
 }
 
 // waitsForRerun is for an action that so many reruns hold back, of which producer is most to blame.
-func (x *inquiry) waitsForRerun(f finding, producer *coordinator.Action, count int) (finding, error) {
+func (x *explainer) waitsForRerun(f finding, producer *coordinator.Action, count int) (finding, error) {
 	state := fmt.Sprintf("waits, with no timeout, for the rerun of %s, which rewrites one of its inputs", producer.ID())
 	if count > 1 {
 		state += fmt.Sprintf(", and for %d more", count-1)
@@ -171,21 +174,21 @@ func (x *inquiry) waitsForRerun(f finding, producer *coordinator.Action, count i
 		return f, err
 	}
 	cause.subject = fmt.Sprintf("action %s@%d for %s", j.Name, producer.Number, x.date(producer.Nominal))
-	// As a cause it would hide the wait, since only the deepest cause of a job is told.
+	// As a cause it would hide the wait, since only the deepest cause of a job is reported.
 	return f.is("%s. %s", state, cause), nil
 }
 
-func (x *inquiry) failures(a *coordinator.ActionInfo) string {
+func (x *explainer) failures(a *coordinator.ActionInfo) string {
 	if a.Failures == 0 {
 		return ""
 	}
-	return x.trouble(a.Log)
+	return x.lastProblem(a.Log)
 }
 
-func (x *inquiry) ready(f finding, j *coordinator.Job, a *coordinator.ActionInfo) (finding, error) {
+func (x *explainer) ready(f finding, j *coordinator.Job, a *coordinator.ActionInfo) (finding, error) {
 	if j.Failures > 0 {
 		log, err := x.Coordinators.Log(x.ctx, j.ID, coordinator.Scope{})
-		return f.is("has its inputs, but the coordinator cannot start workflows, and tries again at %s%s", x.date(j.StartAt), x.trouble(log)), err
+		return f.is("has its inputs, but the coordinator cannot start workflows, and tries again at %s%s", x.date(j.StartAt), x.lastProblem(log)), err
 	}
 	query := coordinator.Query{Filter: coordinator.Filter{Statuses: []coordinator.ActionStatus{coordinator.Running, coordinator.Submitted}}, Limit: 1}
 	running, total, err := x.Coordinators.Actions(x.ctx, j, query)
@@ -202,7 +205,7 @@ func (x *inquiry) ready(f finding, j *coordinator.Job, a *coordinator.ActionInfo
 }
 
 // lack names the first missing instance, and counts the rest.
-func (x *inquiry) lack(a *coordinator.ActionInfo) string {
+func (x *explainer) lack(a *coordinator.ActionInfo) string {
 	text, missing := "its inputs to be checked", 0
 	for _, lack := range a.Missing {
 		missing += len(lack.Items())
@@ -215,7 +218,7 @@ func (x *inquiry) lack(a *coordinator.ActionInfo) string {
 		text += fmt.Sprintf(" and %d more", missing-1)
 	}
 	if a.ErrorMessage != "" {
-		text += "; the last look failed: " + x.gist(a.ErrorMessage)
+		text += "; the last look failed: " + x.summary(a.ErrorMessage)
 	}
 	return text
 }

@@ -21,11 +21,12 @@ import (
 func Explain(ctx context.Context, e *engine.Engine, id string) (string, error) {
 	ctx, view := e.Families.View(ctx)
 	view.About(id)
-	x := &inquiry{ctx: ctx, Engine: e}
+	x := &explainer{ctx: ctx, Engine: e}
 	owner, part, isAction := strings.Cut(id, "@")
 	var f finding
 	var err error
-	switch kind := job.KindOf(owner); {
+	kind := job.KindOf(owner)
+	switch {
 	case kind == job.Workflow && isAction:
 		f, err = x.workflowAction(owner, part)
 	case kind == job.Workflow:
@@ -46,8 +47,8 @@ func Explain(ctx context.Context, e *engine.Engine, id string) (string, error) {
 	return plain(text), err
 }
 
-// inquiry is one call of Explain.
-type inquiry struct {
+// explainer is one call of Explain.
+type explainer struct {
 	ctx context.Context
 	*engine.Engine
 }
@@ -84,7 +85,8 @@ func (f finding) String() string {
 	for ; cause.cause != nil; cause = cause.cause {
 		way = append(way, cause.step)
 	}
-	if way = slices.DeleteFunc(way, func(step string) bool { return step == "" }); len(way) > 0 {
+	way = slices.DeleteFunc(way, func(step string) bool { return step == "" })
+	if len(way) > 0 {
 		return text + " " + sentence(fmt.Sprintf("In %s, %s (%s) %s", strings.Join(way, " > "), cause.subject, cause.id, cause.state))
 	}
 	return text + " " + sentence(cause.subject+" "+cause.state)
@@ -111,8 +113,8 @@ func plain(text string) string {
 	}, text)
 }
 
-// gist shortens an error to its first line and its last few, without stack frames.
-func (x *inquiry) gist(message string) string {
+// summary shortens an error to its first line and its last few, without stack frames.
+func (x *explainer) summary(message string) string {
 	const lastLines, longestLine = 3, 300
 	var lines []string
 	for line := range strings.Lines(message) {
@@ -128,10 +130,10 @@ func (x *inquiry) gist(message string) string {
 	return strings.TrimSpace(lines[0] + " " + strings.Join(lines[max(1, len(lines)-lastLines):], " | "))
 }
 
-func (x *inquiry) date(t time.Time) string { return calendar.Format(t, x.Settings.Location()) }
+func (x *explainer) date(t time.Time) string { return calendar.Format(t, x.Settings.Location()) }
 
-// by tells who gave a command, as " by alice at 2027-01-31T18:30Z", or gives "".
-func (x *inquiry) by(command job.Command) string {
+// by says who gave a command, as " by alice at 2027-01-31T18:30Z", or gives "".
+func (x *explainer) by(command job.Command) string {
 	switch {
 	case command.Time.IsZero():
 		return ""
@@ -143,11 +145,11 @@ func (x *inquiry) by(command job.Command) string {
 	return " by " + command.User + " at " + x.date(command.Time)
 }
 
-// trouble returns the newest warning or error of a log, as ": text", or gives "".
-func (x *inquiry) trouble(log []job.Line) string {
+// lastProblem returns the newest warning or error of a log, as ": text", or gives "".
+func (x *explainer) lastProblem(log []job.Line) string {
 	for _, line := range slices.Backward(log) {
 		if line.Level == job.Warn || line.Level == job.Error {
-			return ": " + x.gist(line.Text)
+			return ": " + x.summary(line.Text)
 		}
 	}
 	return ""

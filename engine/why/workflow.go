@@ -11,7 +11,7 @@ import (
 	"github.com/howdah/howdah/hpdl/diag"
 )
 
-func (x *inquiry) workflow(id string) (finding, error) {
+func (x *explainer) workflow(id string) (finding, error) {
 	info, err := x.Workflows.Info(x.ctx, id)
 	if err != nil {
 		return finding{}, err
@@ -24,7 +24,8 @@ func (x *inquiry) workflow(id string) (finding, error) {
 	case job.Running:
 		f, blamed = x.running(f, info)
 	case job.Suspended:
-		if blamed = last(info, has(workflow.StartManual)); blamed != nil {
+		blamed = last(info, has(workflow.StartManual))
+		if blamed != nil {
 			f = f.is("is suspended until someone resumes it")
 		} else {
 			f = f.is("%s", x.suspension(info))
@@ -37,10 +38,11 @@ func (x *inquiry) workflow(id string) (finding, error) {
 	case job.Killed:
 		f, blamed = x.killed(f, info)
 	default:
-		if blamed = last(info, has(workflow.Failed)); blamed != nil {
+		blamed = last(info, has(workflow.Failed))
+		if blamed != nil {
 			f = f.is("failed")
 		} else {
-			f = f.is("failed%s", x.trouble(info.Log))
+			f = f.is("failed%s", x.lastProblem(info.Log))
 		}
 	}
 	if blamed == nil {
@@ -51,7 +53,7 @@ func (x *inquiry) workflow(id string) (finding, error) {
 }
 
 // running blames the oldest node that is held up, or else the oldest that is at work.
-func (x *inquiry) running(f finding, info *workflow.Info) (finding, *workflow.Node) {
+func (x *explainer) running(f finding, info *workflow.Info) (finding, *workflow.Node) {
 	var open []*workflow.Node
 	for _, a := range info.Actions {
 		if !a.Done() && a.Type != workflow.TypeJoin {
@@ -60,7 +62,7 @@ func (x *inquiry) running(f finding, info *workflow.Info) (finding, *workflow.No
 	}
 	switch {
 	case len(open) == 0 && info.Failures > 0:
-		return f.is("waits for its execution to start%s", x.trouble(info.Log)), nil
+		return f.is("waits for its execution to start%s", x.lastProblem(info.Log)), nil
 	case len(open) == 0:
 		return f.is("is running, and about to reach its next node"), nil
 	case len(open) == 1:
@@ -72,7 +74,7 @@ func (x *inquiry) running(f finding, info *workflow.Info) (finding, *workflow.No
 	return f, open[max(held, 0)]
 }
 
-func (x *inquiry) suspension(info *workflow.Info) string {
+func (x *explainer) suspension(info *workflow.Info) string {
 	const breakpoints = "oozie.suspend.on.nodes"
 	stops := job.SplitList(info.Conf[breakpoints])
 	if n := last(info, has(workflow.Prep)); n != nil && (slices.Contains(stops, n.Name) || slices.Contains(stops, "*")) {
@@ -81,12 +83,12 @@ func (x *inquiry) suspension(info *workflow.Info) string {
 	return "was suspended" + x.by(info.Audit.Last(job.Suspend, job.Resume, job.Rerun)) + ", and waits to be resumed"
 }
 
-func (x *inquiry) killed(f finding, info *workflow.Info) (finding, *workflow.Node) {
+func (x *explainer) killed(f finding, info *workflow.Info) (finding, *workflow.Node) {
 	kill := last(info, func(n *workflow.Node) bool {
 		return n.Type == workflow.TypeKill && n.Status != workflow.Killed && n.Done()
 	})
 	if kill == nil {
-		return f.is("was killed%s", cmp.Or(x.by(info.Audit.Last(job.Kill, job.Rerun)), x.trouble(info.Log))), nil
+		return f.is("was killed%s", cmp.Or(x.by(info.Audit.Last(job.Kill, job.Rerun)), x.lastProblem(info.Log))), nil
 	}
 	// The way back passes handlers, such as a mail action, to the first of a row of errors.
 	var failed, decision *workflow.Node
@@ -99,9 +101,9 @@ func (x *inquiry) killed(f finding, info *workflow.Info) (finding, *workflow.Nod
 	}
 	switch {
 	case decision != nil:
-		return f.is("was sent by the decision %s to the kill node %s: %s", decision.Name, kill.Name, x.gist(kill.ErrorMessage)), failed
+		return f.is("was sent by the decision %s to the kill node %s: %s", decision.Name, kill.Name, x.summary(kill.ErrorMessage)), failed
 	case failed == nil:
-		return f.is("ended at the kill node %s: %s", kill.Name, x.gist(kill.ErrorMessage)), nil
+		return f.is("ended at the kill node %s: %s", kill.Name, x.summary(kill.ErrorMessage)), nil
 	}
 	return f.is("ended at the kill node %s", kill.Name), failed
 }
@@ -129,7 +131,7 @@ func last(info *workflow.Info, wanted func(*workflow.Node) bool) *workflow.Node 
 	return nil
 }
 
-func (x *inquiry) workflowAction(id, name string) (finding, error) {
+func (x *explainer) workflowAction(id, name string) (finding, error) {
 	info, err := x.Workflows.Info(x.ctx, id)
 	if err != nil {
 		return finding{}, err
@@ -152,19 +154,19 @@ func (x *inquiry) workflowAction(id, name string) (finding, error) {
 	return f.because(cause), err
 }
 
-func (x *inquiry) node(info *workflow.Info, n *workflow.Node) (finding, error) {
+func (x *explainer) node(info *workflow.Info, n *workflow.Node) (finding, error) {
 	f := finding{subject: n.Type + " action " + n.Name, step: n.Name, id: n.ID()}
 	if strings.HasPrefix(n.Type, ":") || n.Type == workflow.TypeDecision {
 		f.subject = "node " + n.Name
 	}
-	failure := x.gist(n.ErrorMessage)
+	failure := x.summary(n.ErrorMessage)
 	if n.ErrorCode != "" && n.ErrorCode != "1" && !strings.Contains(failure, n.ErrorCode) {
 		failure = n.ErrorCode + ": " + failure
 	}
 	hasChild := len(n.Children()) > 0 && n.ExternalID != "" && n.ErrorMessage == ""
 	switch {
 	case n.Type == workflow.TypeKill:
-		return f.is("killed the job: %s", x.gist(n.ErrorMessage)), nil
+		return f.is("killed the job: %s", x.summary(n.ErrorMessage)), nil
 	case n.Status == workflow.OK:
 		return f.is("succeeded, and went to %s", cmp.Or(strings.Replace(n.Transition, "*", "all its paths", 1), "the end")), nil
 	case n.Status == workflow.StartManual:
@@ -185,7 +187,7 @@ func (x *inquiry) node(info *workflow.Info, n *workflow.Node) (finding, error) {
 	case n.Status == workflow.Prep:
 		return f.is("is about to start"), nil
 	case n.Failures > 0:
-		return f.is("was running when last seen, and cannot be checked now%s", x.trouble(n.Log)), nil
+		return f.is("was running when last seen, and cannot be checked now%s", x.lastProblem(n.Log)), nil
 	case n.Waiting != "" && n.Type != "ssh":
 		return f.is("waits for %s", n.Waiting), nil
 	case info.Status == job.Suspended && !n.Launched:
@@ -196,15 +198,16 @@ func (x *inquiry) node(info *workflow.Info, n *workflow.Node) (finding, error) {
 	return f.is("has been running since %s", x.date(n.Began)), nil
 }
 
-func (x *inquiry) subWorkflow(f finding, n *workflow.Node) (finding, error) {
-	if f = f.is("waits for its workflow %s", n.ExternalID); n.Done() {
+func (x *explainer) subWorkflow(f finding, n *workflow.Node) (finding, error) {
+	f = f.is("waits for its workflow %s", n.ExternalID)
+	if n.Done() {
 		f = f.is("failed, since its workflow %s ended %s", n.ExternalID, n.ExternalStatus)
 	}
 	return x.withWorkflow(f, n.ExternalID, n.Done())
 }
 
 // withWorkflow makes a workflow the cause, unless it is gone or, after a failure, has been rerun.
-func (x *inquiry) withWorkflow(f finding, id string, failed bool) (finding, error) {
+func (x *explainer) withWorkflow(f finding, id string, failed bool) (finding, error) {
 	header, err := x.Header(x.ctx, id)
 	switch {
 	case diag.Code(err) != "":
