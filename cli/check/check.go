@@ -156,7 +156,8 @@ func (c *checker) document(file string) *document {
 	if d == nil {
 		d = &document{}
 		var err error
-		if d.data, err = checkout.Read(file); err != nil {
+		d.data, err = checkout.Read(file)
+		if err != nil {
 			d.problems.Add(diag.Position{File: c.shown(file)}, "", err.Error(), "")
 		} else {
 			d.Document, d.problems = xmldoc.Parse(c.shown(file), d.data)

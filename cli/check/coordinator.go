@@ -63,7 +63,8 @@ func (v *visit) read(r *reading, doc *document) {
 	coordinatordef.Texts(doc.Root, func(element *etree.Element, place, text string, language el.Env) {
 		at := doc.Position(element)
 		value, g := v.evaluate(func() diag.Position { return at }, text, language)
-		if r.values[spot{element, place}] = value; g.vague {
+		r.values[spot{element, place}] = value
+		if g.vague {
 			r.vague[at] = append(r.vague[at], place)
 		}
 		if _, seen := r.included[value]; place != "include" || seen {
@@ -99,7 +100,8 @@ func (v *visit) load(r *reading) {
 	if err == nil && len(r.vague) == 0 {
 		var first *coordinatordef.Action
 		nominal := app.From(app.Start)
-		if first, err = app.Materialize(coordinatordef.Occasion{Number: 1, Nominal: nominal, Actual: nominal}); err == nil {
+		first, err = app.Materialize(coordinatordef.Occasion{Number: 1, Nominal: nominal, Actual: nominal})
+		if err == nil {
 			_, err = first.Properties(&coordinatordef.Progress{})
 		}
 	}

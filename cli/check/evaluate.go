@@ -78,7 +78,8 @@ func (g *guess) call(function string, args el.Args) any {
 		return g.v.uri
 	case "wf:conf", "coord:conf", "bundle:conf":
 		name := args.String(0)
-		if g.tested = with(g.tested, name); g.v.conf[name] != "" {
+		g.tested = with(g.tested, name)
+		if g.v.conf[name] != "" {
 			return g.property(name, g.v.conf[name])
 		} else if !g.v.mayBeGiven(name) {
 			return nil
@@ -139,7 +140,8 @@ func (v *visit) variables(at func() diag.Position, text string, g *guess) {
 	missing := slices.DeleteFunc(g.missing, func(name string) bool { return slices.Contains(g.tested, name) && v.mayBeGiven(name) })
 	for _, match := range hyphenated.FindAllStringSubmatch(text, -1) {
 		operands, before := strings.Split(match[1], "-"), len(missing)
-		if missing = slices.DeleteFunc(missing, func(name string) bool { return slices.Contains(operands, name) }); len(missing) < before {
+		missing = slices.DeleteFunc(missing, func(name string) bool { return slices.Contains(operands, name) })
+		if len(missing) < before {
 			severity := Error
 			if v.from == "" && v.conf[match[1]] == "" {
 				severity = Warning
@@ -151,7 +153,8 @@ func (v *visit) variables(at func() diag.Position, text string, g *guess) {
 		v.undefined(at(), "the variable", name)
 	}
 	for _, name := range g.used {
-		switch match := reference.FindStringSubmatch(v.conf[name]); {
+		match := reference.FindStringSubmatch(v.conf[name])
+		switch {
 		case match == nil || slices.Contains(dateFields, match[1]):
 		case v.mayBeGiven(match[1]):
 			v.part.Needed.Properties = with(v.part.Needed.Properties, match[1])

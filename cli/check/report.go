@@ -92,7 +92,8 @@ func (w *walk) conclude() *Application {
 				reached = with(reached, called)
 			}
 		}
-		switch needs[part] = all; {
+		needs[part] = all
+		switch {
 		case failed:
 			part.Verdict = Fails
 		case len(all.Properties)+len(all.Paths) > 0:

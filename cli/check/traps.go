@@ -64,7 +64,8 @@ func (v *visit) sharedHandlers(app *workflowdef.App) {
 		for branch, start := range fork.Paths {
 			next := []string{start}
 			for i := 0; i < len(next); i++ {
-				switch n := app.Node(next[i]); n.Kind {
+				n := app.Node(next[i])
+				switch n.Kind {
 				case workflowdef.Action:
 					handler := app.Node(n.ErrorTo)
 					if first, used := branchOf[handler]; used && first != branch && handler.Kind == workflowdef.Action {

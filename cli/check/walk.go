@@ -82,7 +82,8 @@ func (w *walk) enter(parent *visit, app checkout.Application, g given) *Applicat
 	part := w.parts[file]
 	if part == nil {
 		part = &Application{File: w.shown(file), Kind: app.Kind}
-		if w.parts[file] = part; parent != nil {
+		w.parts[file] = part
+		if parent != nil {
 			parent.part.Uses = append(parent.part.Uses, part)
 		}
 	}
@@ -144,7 +145,8 @@ func holds(kind job.Kind) func(string) bool {
 // application is then missing; anything else is needed on the cluster.
 func (v *visit) locate(at diag.Position, what, uri string, acceptable func(string) bool) string {
 	local := v.checkout.Find(uri, acceptable)
-	switch mounted := v.checkout.Mounted(uri); {
+	mounted := v.checkout.Mounted(uri)
+	switch {
 	case local != "" || isUnknown(path.Base(uri)):
 	case uri == "":
 		v.report(Error, "missing-file", at, "the path of %s is empty", what)
@@ -192,10 +194,12 @@ func (v *visit) configure(defaults props.Map) bool {
 			conf[name] = unknown
 		}
 	}
-	if err = cmp.Or(err, conf.ApplyParameters(v.doc.Root.SelectElement("parameters"))); err == nil {
+	err = cmp.Or(err, conf.ApplyParameters(v.doc.Root.SelectElement("parameters")))
+	if err == nil {
 		conf, err = conf.Resolve()
 	}
-	if v.refusal(v.whole(), err, nil); err != nil {
+	v.refusal(v.whole(), err, nil)
+	if err != nil {
 		return false
 	}
 	v.masker.Props(conf)

@@ -36,7 +36,8 @@ func (v *visit) workflow() {
 	app := v.doc.workflow
 	if app == nil {
 		var problems diag.Problems
-		if app, problems = workflowdef.FromDocument(v.doc.Document); !v.problems(problems) {
+		app, problems = workflowdef.FromDocument(v.doc.Document)
+		if !v.problems(problems) {
 			return
 		}
 		v.doc.workflow = app
@@ -45,7 +46,8 @@ func (v *visit) workflow() {
 	if submitted, err := v.conf.Expand(); err == nil {
 		for _, uri := range slices.Backward(job.SplitList(submitted["oozie.default.configuration.path"])) {
 			local := v.locate(v.whole(), "the default configuration", uri, checkout.IsFile)
-			if defaults = props.Merge(defaults, v.defaults(local)); local == "" {
+			defaults = props.Merge(defaults, v.defaults(local))
+			if local == "" {
 				v.from = "" // It may define anything.
 			}
 		}
@@ -69,7 +71,8 @@ func (v *visit) workflow() {
 	}
 	taken, outer := v.taken(app), v.unlikely
 	for _, n := range app.Nodes {
-		if v.unlikely = outer; !taken[n] {
+		v.unlikely = outer
+		if !taken[n] {
 			v.unlikely = "on a path that these properties do not take"
 		}
 		switch {
@@ -84,7 +87,8 @@ func (v *visit) workflow() {
 			v.body(n, xmldoc.Copy(n.Body))
 		case n.Kind == workflowdef.Action:
 			body, err := app.EffectiveBody(n, v.global, defaults)
-			if v.refusal(n.Position, err, nil); err == nil {
+			v.refusal(n.Position, err, nil)
+			if err == nil {
 				v.action(n, v.body(n, body))
 			}
 		}
@@ -97,7 +101,8 @@ func (v *visit) forks(app *workflowdef.App) {
 		v.unlikely = "unless the job sets " + workflowdef.ForkCheckProperty + "=false"
 	}
 	ok := v.problems(app.CheckForks())
-	if v.unlikely = outer; ok {
+	v.unlikely = outer
+	if ok {
 		v.sharedHandlers(app)
 	}
 }
@@ -112,10 +117,12 @@ func (v *visit) taken(app *workflowdef.App) map[*workflowdef.Node]bool {
 	taken := map[*workflowdef.Node]bool{}
 	for next := []string{workflowdef.StartName}; len(next) > 0; {
 		n := app.Node(next[0])
-		if next = next[1:]; taken[n] {
+		next = next[1:]
+		if taken[n] {
 			continue
 		}
-		if taken[n] = true; n.Kind != workflowdef.Decision || v.from == "" {
+		taken[n] = true
+		if n.Kind != workflowdef.Decision || v.from == "" {
 			next = append(next, n.Targets()...)
 			continue
 		}
@@ -152,7 +159,8 @@ func (v *visit) body(n *workflowdef.Node, body *etree.Element) evaluated {
 	xmldoc.Walk(body, func(element *etree.Element) {
 		text := signature(element)
 		at := sync.OnceValue(func() diag.Position { return v.origin(n, element.Tag, text) })
-		if e.at[element] = at; wrong[element] {
+		e.at[element] = at
+		if wrong[element] {
 			element.SetText(unknown)
 			return
 		}
@@ -200,7 +208,8 @@ func (v *visit) nodeText(n *workflowdef.Node, at func() diag.Position, text stri
 	value, g := v.evaluate(at, text, workflowLanguage)
 	for _, question := range g.nodes {
 		function, name := question[0], question[1]
-		switch other := v.doc.workflow.Node(name); {
+		other := v.doc.workflow.Node(name)
+		switch {
 		case other == nil:
 			v.report(Warning, "trap", at(), "`%s` asks about %s, and there is no such node", function, diag.Quote(name))
 		case function == "wf:actionData" && other.Body.NotNil().SelectElement("capture-output") == nil:
@@ -238,7 +247,8 @@ func (v *visit) action(n *workflowdef.Node, body evaluated) {
 // files looks for an action's files, and returns their names in its working directory.
 func (v *visit) files(n *workflowdef.Node, body evaluated) (linked []string) {
 	for element := range body.ChildElementsSeq() {
-		switch at := body.at[element]; element.Tag {
+		at := body.at[element]
+		switch element.Tag {
 		case "file", "archive":
 			for _, entry := range job.SplitList(element.Text()) {
 				file, name, _ := strings.Cut(entry, "#")
@@ -305,7 +315,8 @@ func (v *visit) subWorkflow(n *workflowdef.Node, body evaluated) {
 
 // add overrides properties. One whose name is not known may be any.
 func (g *given) add(conf props.Map) {
-	if g.conf = props.Merge(g.conf, conf.Defined()); slices.ContainsFunc(conf.Names(), isUnknown) {
+	g.conf = props.Merge(g.conf, conf.Defined())
+	if slices.ContainsFunc(conf.Names(), isUnknown) {
 		g.from = ""
 	}
 }

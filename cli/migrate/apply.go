@@ -131,7 +131,8 @@ func (m *Migration) stage(ctx context.Context, c *member) error {
 		}
 		// Another importer, with another view of the job, keeps starting it afresh.
 		if staged.After <= after {
-			if stalls++; stalls > readTries {
+			stalls++
+			if stalls > readTries {
 				return errChanging
 			}
 		}

@@ -32,7 +32,8 @@ func (c *converter) folders(property, fallback string) map[string][]string {
 	addresses := map[string][]string{}
 	for _, pair := range job.SplitList(cmp.Or(c.take(property), "*="+fallback)) {
 		address, dir, _ := strings.Cut(pair, "=")
-		if dir = strings.TrimSpace(dir); !filepath.IsAbs(dir) {
+		dir = strings.TrimSpace(dir)
+		if !filepath.IsAbs(dir) {
 			dir = filepath.Join(c.dir, dir)
 		}
 		addresses[dir] = append(addresses[dir], strings.TrimSpace(address))

@@ -60,7 +60,8 @@ type Entry struct {
 }
 
 func (e *Entry) set(state State, why string) {
-	if e.State = state; why != "" {
+	e.State = state
+	if why != "" {
 		e.Notes = slices.Insert(e.Notes, 0, why)
 	}
 }
@@ -137,7 +138,8 @@ func (m *Migration) agree(ctx context.Context) error {
 	if (m.Apply || m.Pause) && !status.Admin {
 		return errors.New("only an administrator of Howdah may pause jobs or take them over")
 	}
-	if m.zoneName, err = m.From.processingZone(ctx); err != nil {
+	m.zoneName, err = m.From.processingZone(ctx)
+	if err != nil {
 		return err
 	}
 	if m.zoneName != status.ProcessingZone {
@@ -201,7 +203,8 @@ func (m *Migration) advance(ctx context.Context, entry Entry) Entry {
 	for try := 1; try < readTries && errors.Is(err, errChanging); try++ {
 		g, err = m.step(ctx, entry)
 	}
-	if entry = newEntry(entry.ID, entry.Name, entry.User); g != nil {
+	entry = newEntry(entry.ID, entry.Name, entry.User)
+	if g != nil {
 		entry = g.entry()
 	}
 	if errors.Is(err, errChanging) {
@@ -216,7 +219,8 @@ func (m *Migration) step(ctx context.Context, entry Entry) (*group, error) {
 	g, err := m.survey(ctx, entry)
 	if err == nil && m.Pause && g.entry().State != Blocked {
 		var changed bool
-		if changed, err = m.pause(ctx, g); changed && err == nil {
+		changed, err = m.pause(ctx, g)
+		if changed && err == nil {
 			g, err = m.survey(ctx, entry)
 		}
 	}

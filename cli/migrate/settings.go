@@ -104,7 +104,8 @@ func ConvertSettings(dir string, passwords bool) (*Conversion, error) {
 		return nil, err
 	}
 	c := &converter{dir: dir, passwords: passwords, tree: map[string]any{}}
-	if c.site, err = site.Expand(); err != nil {
+	c.site, err = site.Expand()
+	if err != nil {
 		return nil, err
 	}
 	for _, p := range plain {
@@ -230,11 +231,13 @@ func (c *converter) admins() error {
 	}
 	list, problems := xmldoc.ReadText(file, data)
 	for line := range strings.Lines(list) {
-		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+		line = strings.TrimSpace(line)
+		if line != "" && line[0] != '#' {
 			admins = append(admins, line)
 		}
 	}
-	if slices.Sort(admins); len(admins) > 0 {
+	slices.Sort(admins)
+	if len(admins) > 0 {
 		c.set("adminusers.txt", slices.Compact(admins), "admins")
 	}
 	return problems.Err()

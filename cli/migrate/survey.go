@@ -54,7 +54,8 @@ func (g *group) entry() Entry {
 			entry.Notes = append(slices.Clip(entry.Notes), fmt.Sprintf("Its coordinator %s has ended, and stays on Oozie: %s", c.ID, c.Notes[0]))
 			continue
 		}
-		if entry.Members = append(entry.Members, c.Entry); slices.Index(States, c.State) > slices.Index(States, entry.State) {
+		entry.Members = append(entry.Members, c.Entry)
+		if slices.Index(States, c.State) > slices.Index(States, entry.State) {
 			entry.State = c.State
 		}
 	}
@@ -83,7 +84,8 @@ func (m *Migration) survey(ctx context.Context, entry Entry) (*group, error) {
 			return nil, fmt.Errorf("coordinator %s: %w", listed.ID, err)
 		}
 		own := bundle.Member{Name: c.Name, ID: c.HowdahID, Status: job.Status(c.old.Status)}
-		if c.left = c.State == Blocked && ended(c.old.Status) && len(c.old.busy) == 0; c.left {
+		c.left = c.State == Blocked && ended(c.old.Status) && len(c.old.busy) == 0
+		if c.left {
 			own.ID, own.Refused = "", true
 		}
 		g.members, h.former.Members = append(g.members, c), append(h.former.Members, own)
@@ -106,7 +108,8 @@ func (m *Migration) surveyBundle(ctx context.Context, h *head) error {
 	b := &h.old
 	// Once it has kicked off, only its coordinators can start anything.
 	atRest := len(b.Coordinators) > 0 || b.Status == "PREPSUSPENDED" || b.Status == "PREPPAUSED" && !b.Pause.IsZero() || ended(b.Status)
-	switch taken := !status.Taken.IsZero(); {
+	taken := !status.Taken.IsZero()
+	switch {
 	case taken && atRest && len(b.Coordinators) <= status.Last:
 		h.set(Imported, "")
 		return nil
@@ -123,7 +126,8 @@ func (m *Migration) surveyBundle(ctx context.Context, h *head) error {
 	h.former.Pause = status.Pauses.OwnPause(b.Pause.Time)
 	m.notePause(&h.Entry, b.Status, h.former.Pause)
 	origin, err := m.origin(ctx, &h.Entry, b.Owner, b.Status, b.Conf, b.Created)
-	if h.former.Origin = origin; err != nil {
+	h.former.Origin = origin
+	if err != nil {
 		return err
 	}
 	return m.check(ctx, &h.Entry, h.former)
@@ -183,10 +187,12 @@ func (m *Migration) origin(ctx context.Context, e *Entry, owner wire.Owner, stat
 		return o, nil
 	}
 	var err error
-	if o.Conf, err = props.ParseXML("its properties on Oozie", []byte(xml)); err != nil {
+	o.Conf, err = props.ParseXML("its properties on Oozie", []byte(xml))
+	if err != nil {
 		return o, err
 	}
-	if o.Definition, err = m.From.definition(ctx, e.ID); err != nil {
+	o.Definition, err = m.From.definition(ctx, e.ID)
+	if err != nil {
 		return o, err
 	}
 	var hidden []string
@@ -216,6 +222,8 @@ func (m *Migration) check(ctx context.Context, e *Entry, former any) error {
 		e.set(Blocked, err.Error())
 		return nil
 	}
-	e.Last, e.Next, e.Notes = verdict.Last, verdict.Next, append(e.Notes, verdict.Notes...)
+	e.Last = verdict.Last
+	e.Next = verdict.Next
+	e.Notes = append(e.Notes, verdict.Notes...)
 	return err
 }

@@ -101,7 +101,8 @@ func Run(ctx context.Context, e *engine.Engine, j Job, out io.Writer) (job.Statu
 				err = explain(ctx, e, p.suspended, out)
 				fmt.Fprintln(out, "Only a server could resume it: killing the job.")
 			}
-			if err = errors.Join(err, e.Kill(ctx, id, j.User)); err != nil {
+			err = errors.Join(err, e.Kill(ctx, id, j.User))
+			if err != nil {
 				return "", err
 			}
 			killed = true

@@ -52,7 +52,8 @@ func (p *progress) look(ctx context.Context, id string) error {
 
 // job notes what has changed in a job. prefix begins its subjects' names.
 func (p *progress) job(id, prefix string) error {
-	switch kind := job.KindOf(id); {
+	kind := job.KindOf(id)
+	switch {
 	case p.over[id]:
 		return nil
 	case kind == job.Bundle:
@@ -96,7 +97,8 @@ func (p *progress) workflow(id, prefix string) error {
 			}
 			// A child's id is stored before the child is, and it may then be refused.
 			if err := p.job(child, prefix+a.Name+" / "); diag.Code(err) == "" {
-				if over = over && p.over[child]; err != nil {
+				over = over && p.over[child]
+				if err != nil {
 					return err
 				}
 			}
@@ -106,7 +108,8 @@ func (p *progress) workflow(id, prefix string) error {
 		}
 		over = over && a.Quiet()
 	}
-	if p.over[id] = over; info.Status == job.Suspended {
+	p.over[id] = over
+	if info.Status == job.Suspended {
 		p.suspended = id
 	}
 	return nil

@@ -53,9 +53,11 @@ func (p *progress) coordinator(id string) error {
 			p.passed[id]++
 		}
 	}
-	switch idle := p.passed[id] >= j.Last; {
+	idle := p.passed[id] >= j.Last
+	switch {
 	case idle && j.Finished():
-		if p.over[id] = true; j.Parent != "" {
+		p.over[id] = true
+		if j.Parent != "" {
 			p.line(id, j.Status, j.Name, "coordinator")
 		}
 	case idle && j.Next.After(p.engine.Now()) && j.Next.Before(j.End):

@@ -79,7 +79,8 @@ func Load(file string, data []byte, submitted props.Traced, defaults props.Map) 
 	if err != nil {
 		return nil, err
 	}
-	if conf, err = conf.Expand(); err != nil {
+	conf, err = conf.Expand()
+	if err != nil {
 		return nil, err
 	}
 	r := reader{doc: doc, env: env{el.Scope{Properties: conf.Values, Functions: functions}, conf}}
@@ -93,7 +94,8 @@ func Load(file string, data []byte, submitted props.Traced, defaults props.Map) 
 		if slices.Contains(names, member.Name) {
 			r.problems.Add(doc.Position(element), refused, "E1304: two coordinators are named "+diag.Quote(member.Name), "")
 		}
-		if names = append(names, member.Name); enabled {
+		names = append(names, member.Name)
+		if enabled {
 			app.Coordinators = append(app.Coordinators, member)
 		}
 	}

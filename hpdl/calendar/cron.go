@@ -28,7 +28,8 @@ func ParseCron(text string, zone *time.Location) (*Cron, error) {
 	if len(fields) > 0 {
 		if id, ok := strings.CutPrefix(fields[0], "CRON_TZ="); ok {
 			var err error
-			if zone, err = Zone(id); err != nil {
+			zone, err = Zone(id)
+			if err != nil {
 				return nil, err
 			}
 			fields = fields[1:]

@@ -56,11 +56,13 @@ func (f field) parse(item string) (set, error) {
 	size, step := f.high-f.low+1, 1
 	if stepped {
 		var err error
-		if step, err = strconv.Atoi(stepText); err != nil || step < 0 || step > f.high && !ranged {
+		step, err = strconv.Atoi(stepText)
+		if err != nil || step < 0 || step > f.high && !ranged {
 			return 0, fmt.Errorf("the step in %s must be a number up to %d", diag.Quote(item), f.high)
 		}
 		// Quartz passes over a step after a name, and with a step of 0 gets no further than the start.
-		if span = cmp.Or(span, "*"); span >= "A" || step == 0 && span == "*" {
+		span = cmp.Or(span, "*")
+		if span >= "A" || step == 0 && span == "*" {
 			step, stepped = 1, false
 		} else if step == 0 || step > size {
 			step = size
@@ -69,11 +71,13 @@ func (f field) parse(item string) (set, error) {
 	first, last := f.low, f.high
 	if span != "*" {
 		var err error
-		if first, err = f.value(from); err != nil {
+		first, err = f.value(from)
+		if err != nil {
 			return 0, err
 		}
 		if ranged {
-			if last, err = f.value(to); err != nil {
+			last, err = f.value(to)
+			if err != nil {
 				return 0, err
 			}
 		} else if !stepped {
@@ -114,7 +118,8 @@ func dayOfMonth(item string) (dayRule, error) {
 	fixed := 0
 	if match[3] != "" {
 		var err error
-		if fixed, err = dayField.value(match[3]); err != nil {
+		fixed, err = dayField.value(match[3])
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -26,7 +26,11 @@ func Parse(text string) (time.Time, error) {
 	for i, digits := range match {
 		n[i], _ = strconv.Atoi(digits)
 	}
-	year, month, day, hour, minute := n[1], time.Month(n[2]), n[3], n[4], n[5]
+	year := n[1]
+	month := time.Month(n[2])
+	day := n[3]
+	hour := n[4]
+	minute := n[5]
 	if year < 2 || month < 1 || month > 12 || day < 1 || day > daysIn(year, month) || hour > 23 || minute > 59 {
 		return time.Time{}, fmt.Errorf("the calendar has no %s", diag.Quote(text))
 	}

@@ -23,7 +23,8 @@ const (
 
 // ParseUnit reads the unit that an expression names.
 func ParseUnit(name string) (Unit, error) {
-	switch unit := Unit(strings.TrimPrefix(name, "END_OF_")); unit {
+	unit := Unit(strings.TrimPrefix(name, "END_OF_"))
+	switch unit {
 	case Minute, Hour, Day, Week, Month, Year:
 		return unit, nil
 	}

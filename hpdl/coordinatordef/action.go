@@ -102,19 +102,23 @@ func (a *Action) resolve(data *Data, room int) error {
 		}
 		var more []time.Time
 		var search *Search
-		switch c := parseCall(text); {
+		c := parseCall(text)
+		switch {
 		case !data.Range:
-			if search, err = searchOf(c, text); search == nil && err == nil {
+			search, err = searchOf(c, text)
+			if search == nil && err == nil {
 				more, err = parseDates(text)
 			}
 		case i == 0:
 			start = c
 		default:
-			if search, err = searchBetween(start, c); search == nil && err == nil {
+			search, err = searchBetween(start, c)
+			if search == nil && err == nil {
 				more, err = data.Dataset.between(a.Nominal, start, c)
 			}
 		}
-		if times = append(times, more...); len(times) > room {
+		times = append(times, more...)
+		if len(times) > room {
 			err = errTooMany
 		}
 		if err != nil {
@@ -128,7 +132,8 @@ func (a *Action) resolve(data *Data, room int) error {
 	data.URIs = make([]string, len(times))
 	for i, t := range times {
 		var err error
-		if data.URIs[i], err = data.Dataset.uri(t, a.app.processing); err != nil {
+		data.URIs[i], err = data.Dataset.uri(t, a.app.processing)
+		if err != nil {
 			return err
 		}
 		if data.Dataset.Trace != nil {

@@ -147,16 +147,19 @@ func messageOf(err error) string {
 // Open readies an App that was read from JSON. It is then safe for concurrent use.
 func (a *App) Open(hadoopConf HadoopConf) (err error) {
 	a.hadoopConf = hadoopConf
-	if a.processing, err = calendar.ProcessingZone(a.ProcessingZone); err != nil {
+	a.processing, err = calendar.ProcessingZone(a.ProcessingZone)
+	if err != nil {
 		return err
 	}
-	if a.zone, err = calendar.Zone(a.Zone); err != nil {
+	a.zone, err = calendar.Zone(a.Zone)
+	if err != nil {
 		return err
 	}
 	for _, events := range [][]Event{a.Inputs, a.Outputs} {
 		for i := range events {
 			d := &events[i].Dataset
-			if d.zone, err = calendar.Zone(d.Zone); err != nil {
+			d.zone, err = calendar.Zone(d.Zone)
+			if err != nil {
 				return err
 			}
 			d.grid = d.Period.Grid(d.Initial, d.zone)

@@ -63,7 +63,8 @@ func (a *Action) Check(progress *Progress, waited time.Duration, exists Exists) 
 	} else {
 		ready = c.all()
 	}
-	if progress.Ready = ready && c.err == nil; !progress.Ready {
+	progress.Ready = ready && c.err == nil
+	if !progress.Ready {
 		progress.Searched = nil
 		return c.outcome, c.err
 	}
@@ -89,7 +90,8 @@ func (c *checker) probe(d *Dataset, uri string) (found bool) {
 		return false
 	}
 	flag := d.flag(uri)
-	if found, c.err = c.exists(flag); !found || c.err != nil {
+	found, c.err = c.exists(flag)
+	if !found || c.err != nil {
 		c.outcome.Absent = append(c.outcome.Absent, Absent{flag, flag == uri})
 		return false
 	}

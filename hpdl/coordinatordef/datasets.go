@@ -57,7 +57,8 @@ func (l *loader) readIncludes(datasets *etree.Element, all map[string]Dataset) {
 // include reads nothing after a mistake, which ends a circle of files.
 func (l *loader) include(at *etree.Element) *xmldoc.Document {
 	uri, _ := l.constant(at, at.Text())
-	if l.includes++; l.includes == MaxIncludes+1 {
+	l.includes++
+	if l.includes == MaxIncludes+1 {
 		l.refuse(at, codeOther, fmt.Sprintf("more than %d files are included; do they include each other?", MaxIncludes))
 	}
 	if l.trouble != nil || l.problems.Err() != nil {
@@ -96,7 +97,8 @@ func (l *loader) readDataset(at *etree.Element) Dataset {
 		if fillFields(trace, d.Initial).CheckRemovable() != nil {
 			d.Trace = trace
 		}
-		if d.Template = l.expression(template, text); ok && text == "" {
+		d.Template = l.expression(template, text)
+		if ok && text == "" {
 			l.refuse(template, codeAttribute, "`<uri-template>` is empty")
 		}
 	}
@@ -122,7 +124,8 @@ func (l *loader) readEvents(root *etree.Element, datasets map[string]Dataset) {
 
 			name, evaluated := l.constant(at, at.SelectAttrValue("dataset", ""))
 			var known bool
-			if event.Dataset, known = datasets[name]; !known && evaluated && complete {
+			event.Dataset, known = datasets[name]
+			if !known && evaluated && complete {
 				l.problems.Add(l.doc.Position(at), codeOther, "no dataset is named "+diag.Quote(name),
 					diag.Hint(name, slices.Sorted(maps.Keys(datasets))))
 			}

@@ -57,7 +57,8 @@ func (f partitionFunction) of(uris []string, a el.Args) (any, error) {
 	ps := make([]partition, len(uris))
 	for i, uri := range uris {
 		var err error
-		if ps[i], err = parsePartition(uri); err != nil {
+		ps[i], err = parsePartition(uri)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -81,7 +81,8 @@ func Load(source Source) (app *App, text string, err error) {
 		return nil, "", err
 	}
 	app.Conf, app.Traces = conf.Values, conf.Traces
-	if app.processing, err = calendar.ProcessingZone(source.ProcessingZone); err != nil {
+	app.processing, err = calendar.ProcessingZone(source.ProcessingZone)
+	if err != nil {
 		return nil, "", err
 	}
 	l := &loader{Source: source, app: app, doc: doc}
@@ -229,13 +230,15 @@ func (l *loader) readControls(controls *etree.Element) {
 	timeout := number("timeout", e, defaults.Timeout)
 	c.Timeout = min(max(timeout*minutesIn(e.period.Unit), -1), maxTimeout)
 	c.Concurrency = number("concurrency", l.app.env(constantPhase), defaults.Concurrency)
-	if c.Throttle = number("throttle", l.app.env(constantPhase), defaults.Throttle); c.Throttle < 1 || c.Throttle > maxThrottle {
+	c.Throttle = number("throttle", l.app.env(constantPhase), defaults.Throttle)
+	if c.Throttle < 1 || c.Throttle > maxThrottle {
 		c.Throttle = maxThrottle
 	}
 
 	at := controls.SelectElement("execution")
 	order, _ := l.constant(at, at.NotNil().Text())
-	if c.Order = cmp.Or(Order(order), defaults.Order); !slices.Contains([]Order{FIFO, LIFO, LastOnly, None}, c.Order) {
+	c.Order = cmp.Or(Order(order), defaults.Order)
+	if !slices.Contains([]Order{FIFO, LIFO, LastOnly, None}, c.Order) {
 		l.refuse(at, codeAttribute, "execution must be FIFO, LIFO, LAST_ONLY or NONE, not "+diag.Quote(order))
 	}
 }

@@ -49,7 +49,8 @@ func (l *loader) readCondition(at *etree.Element, parent *Condition) *Condition 
 	c.Name, _ = l.constant(at, at.SelectAttrValue("name", ""))
 	if c.Op == opInput {
 		var ok bool
-		if c.Input, ok = l.constant(at, at.SelectAttrValue("dataset", "")); ok {
+		c.Input, ok = l.constant(at, at.SelectAttrValue("dataset", ""))
+		if ok {
 			if err := known(c.Input, "data-in", eventNames(l.app.Inputs)); err != nil {
 				l.refuse(at, codeLogic, messageOf(err))
 			}

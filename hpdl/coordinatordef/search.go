@@ -17,7 +17,8 @@ type Search struct {
 
 // searchOf returns the search that an <instance> gave, if it gave one.
 func searchOf(c call, text string) (*Search, error) {
-	switch n := c.numbers; c.name {
+	n := c.numbers
+	switch c.name {
 	case "latest":
 		return latest(text, n[0], n[0])
 	case "latestRange":
@@ -37,7 +38,9 @@ func searchBetween(start, end call) (*Search, error) {
 		from, to := start.numbers[0], end.numbers[0]
 		return latest(fmt.Sprintf("${coord:latestRange(%d,%d)}", from, to), from, to)
 	case start.name == "future" && end.name == "future":
-		from, to, limit := start.numbers[0], end.numbers[0], end.numbers[1]
+		from := start.numbers[0]
+		to := end.numbers[0]
+		limit := end.numbers[1]
 		return future(fmt.Sprintf("${coord:futureRange(%d,%d,'%d')}", from, to, limit), from, to, limit)
 	}
 	return nil, nil
@@ -68,16 +71,22 @@ func future(text string, from, to, limit int) (*Search, error) {
 // search returns the instances that it took, which may be too few. A latest goes
 // back from when the action was made, and a future on from its nominal time.
 func (c *checker) search(d *Dataset, s Search) (uris []string) {
-	k, step, tries := d.grid.Floor(c.action.Actual), -1, MaxInstances
+	k := d.grid.Floor(c.action.Actual)
+	step := -1
+	tries := MaxInstances
 	if s.ahead > 0 {
-		k, step, tries = d.grid.Floor(c.action.Nominal), 1, min(s.ahead+1, MaxInstances)
+		k = d.grid.Floor(c.action.Nominal)
+		step = 1
+		tries = min(s.ahead+1, MaxInstances)
 	}
 	for skip := s.skip; tries > 0 && k >= 0 && len(uris) < s.count && c.err == nil; k, tries = k+step, tries-1 {
-		var uri string
-		if uri, c.err = d.uri(d.grid.At(k), c.action.app.processing); !c.probe(d, uri) {
+		uri, err := d.uri(d.grid.At(k), c.action.app.processing)
+		c.err = err
+		if !c.probe(d, uri) {
 			continue
 		}
-		if skip--; skip < 0 {
+		skip--
+		if skip < 0 {
 			uris = append(uris, uri)
 		}
 	}

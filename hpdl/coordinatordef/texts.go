@@ -35,7 +35,8 @@ func (a *App) texts(at *etree.Element, visit func(*etree.Element, string, string
 		} else if !special {
 			p = constantPhase
 		}
-		if text = xmldoc.Trim(text); text != "" && place != "description" {
+		text = xmldoc.Trim(text)
+		if text != "" && place != "description" {
 			visit(at, place, text, a.trialEnv(p))
 		}
 	}

@@ -19,7 +19,8 @@ func (a *Action) XML(progress *Progress) (string, error) {
 	var properties props.Map
 	if progress.Ready {
 		var err error
-		if properties, err = a.Properties(progress); err != nil {
+		properties, err = a.Properties(progress)
+		if err != nil {
 			return "", err
 		}
 	}

@@ -14,7 +14,8 @@ const maxWord = 160
 func Quote(text string) string {
 	count := 0
 	for i := range text {
-		if count++; count > maxWord {
+		count++
+		if count > maxWord {
 			return "`" + text[:i] + "…`"
 		}
 	}
@@ -69,7 +70,8 @@ func distance(a, b []rune, limit int) int {
 	for len(a) > 0 && len(b) > 0 && a[0] == b[0] {
 		a, b = a[1:], b[1:]
 	}
-	switch gap := max(len(a)-len(b), len(b)-len(a)); {
+	gap := max(len(a)-len(b), len(b)-len(a))
+	switch {
 	case gap > limit:
 		return limit + 1
 	case len(a) == 0 || len(b) == 0:

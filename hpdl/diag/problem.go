@@ -28,6 +28,8 @@ func (p Position) String() string {
 // Problem is one mistake in a file.
 type Problem struct {
 	Position
+	// Attribute names the attribute of the element at Position whose value is wrong, if one is.
+	Attribute string
 	// Warning marks a mistake for which Oozie would not refuse the file.
 	Warning bool
 	Code    string
@@ -94,7 +96,7 @@ func (ps Problems) Err() error {
 	if len(errs) == 0 {
 		return nil
 	}
-	return listError{&Error{Code: errs[0].Code, Message: errs.String()}}
+	return listError{&Error{Code: errs[0].Code, Message: errs.String(), Problems: errs.Sorted()}}
 }
 
 // listError prints without a leading code, since each line has its own.

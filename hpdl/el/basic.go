@@ -73,7 +73,9 @@ func replaceAll(_ Env, a Args) (any, error) {
 
 // appendAll splits by the delimiter as a regular expression, but joins by its text.
 func appendAll(_ Env, a Args) (any, error) {
-	text, suffix, delimiter := a.String(0), a.String(1), a.String(2)
+	text := a.String(0)
+	suffix := a.String(1)
+	delimiter := a.String(2)
 	items, err := javaregex.Split(text, delimiter)
 	if err != nil || len(items) == 0 {
 		return "", regexMistake(delimiter, err)
@@ -130,7 +132,8 @@ func jsonString(text string) string {
 	var out strings.Builder
 	out.WriteByte('"')
 	for _, r := range text {
-		switch short := strings.IndexRune("\"\\/\b\f\n\r\t", r); {
+		short := strings.IndexRune("\"\\/\b\f\n\r\t", r)
+		switch {
 		case short >= 0:
 			out.WriteByte('\\')
 			out.WriteByte(`"\/bfnrt`[short])

@@ -58,7 +58,8 @@ func formatItem(value any) string {
 func sortedKeys(m map[string]any) []string { return slices.Sorted(maps.Keys(m)) }
 
 func formatFloat(x float64) string {
-	switch size := math.Abs(x); {
+	size := math.Abs(x)
+	switch {
 	case math.IsNaN(x):
 		return "NaN"
 	case math.IsInf(x, 1):

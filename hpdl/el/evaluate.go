@@ -157,7 +157,8 @@ func (e *evaluator) call(n *node, args []any) (any, error) {
 	}
 	for i, param := range function.Params {
 		if !isDeferred(args[i]) {
-			if args[i], err = coerce(args[i], param); err != nil {
+			args[i], err = coerce(args[i], param)
+			if err != nil {
 				return nil, err
 			}
 		}

@@ -84,7 +84,8 @@ func either[T any](a, b any) bool {
 }
 
 func both[T any](convert func(any) (T, error), a, b any) (x, y T, err error) {
-	if x, err = convert(a); err == nil {
+	x, err = convert(a)
+	if err == nil {
 		y, err = convert(b)
 	}
 	return x, y, err

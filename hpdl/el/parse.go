@@ -42,7 +42,8 @@ func parts(text string, inMarkup bool) iter.Seq2[*part, error] {
 		for rest := text; rest != ""; {
 			next := &part{}
 			var err error
-			switch at := strings.Index(rest, "${"); {
+			at := strings.Index(rest, "${")
+			switch {
 			case at < 0:
 				next.literal, rest = rest, ""
 			case at > 0 && rest[at-1] == '\\':
@@ -111,9 +112,13 @@ func (p *parser) advance() {
 	}
 	p.previousEnd = p.token.end
 	var err error
-	if p.token, err = p.scanner.next(); err != nil {
+	p.token, err = p.scanner.next()
+	if err != nil {
 		p.fail(err)
-	} else if p.tokens++; p.tokens > MaxTokens {
+		return
+	}
+	p.tokens++
+	if p.tokens > MaxTokens {
 		p.fail(Errorf("the expression has more than %d parts", MaxTokens))
 	}
 }
@@ -179,7 +184,8 @@ func (p *parser) choice() *node {
 }
 
 func (p *parser) nest() (leave func()) {
-	if p.depth++; p.depth > MaxDepth {
+	p.depth++
+	if p.depth > MaxDepth {
 		p.fail(Errorf("the expression is nested more than %d deep", MaxDepth))
 	}
 	return func() { p.depth-- }

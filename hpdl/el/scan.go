@@ -48,7 +48,8 @@ func (s *scanner) next() (token, error) {
 	t := token{start: len(s.source) - len(rest)}
 	var size int
 	var err error
-	switch first, _ := utf8.DecodeRuneInString(rest); {
+	first, _ := utf8.DecodeRuneInString(rest)
+	switch {
 	case rest == "":
 	case first == '\'' || first == '"':
 		t.kind = literalToken
@@ -80,7 +81,9 @@ func (s *scanner) scanWord(rest string, t *token) (size int) {
 	if symbol, ok := wordOperators[t.text]; ok {
 		t.kind, t.text = operatorToken, symbol
 	} else if value, ok := wordLiterals[t.text]; ok {
-		t.kind, t.text, t.value = literalToken, "", value
+		t.kind = literalToken
+		t.text = ""
+		t.value = value
 	}
 	return size
 }
@@ -115,7 +118,8 @@ func scanString(rest string) (value string, size int, err error) {
 		case rest[i] == rest[0]:
 			return text.String(), i + 1, nil
 		case rest[i] == '\\' && i+1 < len(rest):
-			if i++; !strings.Contains(`\'"`, rest[i:i+1]) {
+			i++
+			if !strings.Contains(`\'"`, rest[i:i+1]) {
 				return "", 0, mistake("a backslash in a string escapes only a quote or a backslash", "write `\\\\`")
 			}
 		}
@@ -141,7 +145,10 @@ func scanNumber(rest string) (value any, size int, err error) {
 	}
 	if size > whole {
 		value, err = toFloat(rest[:size])
-	} else if value, err = strconv.ParseInt(rest[:size], 10, 64); err != nil {
+		return value, size, err
+	}
+	value, err = strconv.ParseInt(rest[:size], 10, 64)
+	if err != nil {
 		err = Errorf("%s is too large for an integer", diag.Quote(rest[:size]))
 	}
 	return value, size, err

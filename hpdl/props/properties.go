@@ -120,7 +120,8 @@ func (m Map) Properties() string {
 
 func escape(out *strings.Builder, text string, isName bool) {
 	for i, r := range text {
-		switch control := strings.IndexRune("\t\n\r\f", r); {
+		control := strings.IndexRune("\t\n\r\f", r)
+		switch {
 		case control >= 0:
 			out.WriteByte('\\')
 			out.WriteByte("tnrf"[control])

@@ -142,7 +142,8 @@ func (f field) pieces() []piece {
 	s := scanner{text: text, depth: f.depth + 1, open: []openElement{{}}}
 	for at := 0; at < len(text); {
 		var end int
-		switch rest := text[at:]; {
+		rest := text[at:]
+		switch {
 		case strings.HasPrefix(rest, "<!--"):
 			end = s.find("-->", at+len("<!--"))
 			p := s.piece(at+len("<!--"), end, verbatim)

@@ -29,7 +29,8 @@ func (a *App) Configure(submitted props.Traced, defaults props.Map) (props.Trace
 	if err := conf.Values.Forbid(reserved...); err != nil {
 		return props.Traced{}, err
 	}
-	if conf, err = conf.Resolve(); err != nil {
+	conf, err = conf.Resolve()
+	if err != nil {
 		return props.Traced{}, err
 	}
 	conf.Values = conf.Values.Defined()

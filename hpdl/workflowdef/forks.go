@@ -139,7 +139,8 @@ func (w *forkWalk) fork(n *Node, r route) (leaves bool) {
 		seen[name] = true
 	}
 	w.followAll(n, route{n, r.decision, r.ok})
-	switch joins := w.joinsOf[n]; len(joins) {
+	joins := w.joinsOf[n]
+	switch len(joins) {
 	case 0:
 		w.fail(n.Position, "E0733", "", "no branch of fork `%s` leads to a join", n.Name)
 	case 1:
@@ -151,7 +152,8 @@ func (w *forkWalk) fork(n *Node, r route) (leaves bool) {
 }
 
 func (w *forkWalk) join(n, fork *Node, transition func() diag.Position) {
-	switch paired := w.forkOf[n]; {
+	paired := w.forkOf[n]
+	switch {
 	case fork == nil:
 		w.fail(transition(), "E0742", "", "join `%s` is reached from outside any fork", n.Name)
 	case paired == nil:

@@ -167,7 +167,8 @@ func convertNumbers(object map[string]any) {
 			convertNumbers(value)
 		case json.Number:
 			var err error
-			if object[key], err = value.Int64(); err != nil {
+			object[key], err = value.Int64()
+			if err != nil {
 				object[key], _ = value.Float64()
 			}
 		}

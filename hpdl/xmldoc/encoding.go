@@ -46,7 +46,9 @@ func decode(file string, data []byte) (string, diag.Problems) {
 	if found == nil {
 		return text, problems
 	}
-	head, name, rest := text[:found[2]], text[found[2]:found[3]], text[found[3]:]
+	head := text[:found[2]]
+	name := text[found[2]:found[3]]
+	rest := text[found[3]:]
 	at := diag.Position{File: file, Line: 1, Column: 1}
 	encoding, canonical := charset.Lookup(name)
 	switch {

@@ -157,7 +157,8 @@ func (p *parser) start(token xml.StartElement) *diag.Problem {
 
 	for i, attr := range token.Attr {
 		name := strings.TrimPrefix(attr.Name.Space+":"+attr.Name.Local, ":")
-		if el.CreateAttr(name, attributeBlanks.Replace(attr.Value)); len(el.Attr) == i {
+		el.CreateAttr(name, attributeBlanks.Replace(attr.Value))
+		if len(el.Attr) == i {
 			return p.problem(fmt.Sprintf("%s has the attribute %s twice", Tag(el), diag.Quote(name)), "")
 		}
 	}
@@ -219,7 +220,8 @@ func (p *parser) problem(message, hint string) *diag.Problem {
 // advance moves the cursor forward to a byte offset.
 func (p *parser) advance(to int) {
 	for text := p.doc.Text; p.offset < to; p.offset++ {
-		switch c := text[p.offset]; {
+		c := text[p.offset]
+		switch {
 		case c == '\n', c == '\r' && !strings.HasPrefix(text[p.offset+1:], "\n"):
 			p.cursor = place{p.cursor.line + 1, 1}
 		case utf8.RuneStart(c):

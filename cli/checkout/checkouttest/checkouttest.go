@@ -66,7 +66,8 @@ func InOrder(t testing.TB, text string, parts ...string) {
 	rest := text
 	for _, part := range parts {
 		var found bool
-		if _, rest, found = strings.Cut(rest, part); !found {
+		_, rest, found = strings.Cut(rest, part)
+		if !found {
 			t.Fatalf("%q is missing, or out of order, in:\n%s", part, text)
 		}
 	}

@@ -42,7 +42,8 @@ func (g *generator) handler() string { return g.handlers[g.random.IntN(len(g.han
 // sequence writes one to three parts that lead to next, and returns the first.
 func (g *generator) sequence(next string, depth int) string {
 	for range 1 + g.random.IntN(3) {
-		switch roll := g.random.IntN(6); {
+		roll := g.random.IntN(6)
+		switch {
 		case roll == 0 && depth > 0:
 			next = g.decision(next, depth-1)
 		case roll <= 2 && depth > 0:
@@ -64,7 +65,9 @@ func (g *generator) step(next string) string {
 }
 
 func (g *generator) decision(next string, depth int) string {
-	name, yes, no := g.name("d"), g.sequence(next, depth), next
+	name := g.name("d")
+	yes := g.sequence(next, depth)
+	no := next
 	if g.random.IntN(2) == 0 {
 		no = g.sequence(next, depth)
 	}
@@ -73,7 +76,9 @@ func (g *generator) decision(next string, depth int) string {
 }
 
 func (g *generator) fork(next string, depth int) string {
-	name, join, paths := g.name("f"), g.name("j"), ""
+	name := g.name("f")
+	join := g.name("j")
+	paths := ""
 	for range 2 + g.random.IntN(2) {
 		paths += fmt.Sprintf(`<path start="%s"/>`, g.sequence(join, depth))
 	}

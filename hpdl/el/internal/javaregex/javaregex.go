@@ -59,7 +59,8 @@ func (p *pattern) each(text []rune, visit func(*regexp2.Match) error) error {
 		if err := visit(match); err != nil {
 			return err
 		}
-		if p.regexp.MatchTimeout = time.Until(deadline); p.regexp.MatchTimeout <= 0 {
+		p.regexp.MatchTimeout = time.Until(deadline)
+		if p.regexp.MatchTimeout <= 0 {
 			return errTooSlow
 		}
 	}

@@ -64,7 +64,8 @@ func (t *translator) until(closer rune) string {
 // skipComments passes what the x flag hides.
 func (t *translator) skipComments(f flags) {
 	for comment := false; f['x'] && len(t.in) > 0; t.in = t.in[1:] {
-		if comment = comment && t.in[0] != '\n' || t.in[0] == '#'; !comment && !unicode.IsSpace(t.in[0]) {
+		comment = comment && t.in[0] != '\n' || t.in[0] == '#'
+		if !comment && !unicode.IsSpace(t.in[0]) {
 			return
 		}
 	}
@@ -75,7 +76,8 @@ func unquote(source string) []rune {
 	var out []rune
 	in, quoting := []rune(source), false
 	for i := 0; i < len(in); i++ {
-		switch pair := string(in[i:min(i+2, len(in))]); {
+		pair := string(in[i:min(i+2, len(in))])
+		switch {
 		case quoting && pair == `\E`, !quoting && pair == `\Q`:
 			quoting = !quoting
 			i++
@@ -100,7 +102,8 @@ func (t *translator) alternatives(f flags) string {
 			continue
 		}
 		atom := t.atom(&f)
-		if t.skipComments(f); atom != "" {
+		t.skipComments(f)
+		if atom != "" {
 			out.WriteString(t.quantified(atom, f))
 		}
 	}
@@ -144,7 +147,8 @@ func (t *translator) atom(f *flags) string {
 	if f['d'] {
 		ends = `\n`
 	}
-	switch r := t.take(); {
+	r := t.take()
+	switch {
 	case r == '(':
 		return t.group(f)
 	case r == '[':
@@ -174,7 +178,8 @@ func (t *translator) atom(f *flags) string {
 func (t *translator) group(outer *flags) string {
 	inner, opener := *outer, "("
 	kinds := []string{"?:", "?=", "?!", "?>", "?<=", "?<!"}
-	switch kind := slices.IndexFunc(kinds, t.accept); {
+	kind := slices.IndexFunc(kinds, t.accept)
+	switch {
 	case kind >= 0:
 		opener += kinds[kind]
 	case t.accept("?<"):
