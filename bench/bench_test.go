@@ -52,8 +52,8 @@ func TestAFailureInAWorkerEndsTheGroup(t *testing.T) {
 }
 
 func TestThePageHasRoomForEveryGroup(t *testing.T) {
-	page := string(must(os.ReadFile("../docs/performance.md")))
 	for _, g := range groups {
+		page := string(must(os.ReadFile("../" + g.page)))
 		if once := splice(page, g.name, "new"); once == page || splice(splice(page, g.name, "old"), g.name, "new") != once {
 			t.Errorf("the tables of %s are not replaced", g.name)
 		}

@@ -1,6 +1,6 @@
 // Bench measures Howdah's speed, scale and cost, beside its peers where they
 // can do the same work. It runs on Linux, from the repository's root, after
-// `make build`. docs/performance.md gives the methods.
+// `make build`. README.md gives the methods.
 package main
 
 import (
@@ -22,15 +22,17 @@ import (
 type group struct {
 	name string
 	run  func(*bench)
+	// page is the Markdown file that holds its figures.
+	page string
 }
 
 var groups = []group{
-	{"peers", comparePeers},
-	{"yarn", measureYARN},
-	{"schedule", measureSchedules},
-	{"scale", measureScale},
-	{"wide", measureGrowth},
-	{"cost", countCosts},
+	{"peers", comparePeers, "docs/performance.md"},
+	{"yarn", measureYARN, "bench/results/yarn.md"},
+	{"schedule", measureSchedules, "bench/results/schedule.md"},
+	{"scale", measureScale, "bench/results/scale.md"},
+	{"wide", measureGrowth, "bench/results/growth.md"},
+	{"cost", countCosts, "docs/performance.md"},
 }
 
 // bench is what a group works with.
@@ -55,7 +57,7 @@ func main() {
 	repeats := flag.Int("repeats", 9, "the most samples of one measurement")
 	effort := flag.Int("effort", 1, "give each measurement so many `times` as long for its samples")
 	quick := flag.Bool("quick", false, "try the benchmark itself: small sizes, one sample, no verdicts")
-	page := flag.String("write", "", "also put each group's tables between its markers in this Markdown `file`")
+	renew := flag.Bool("write", false, "also put each group's tables on its page")
 	bin := flag.String("bin", "bin", "the `folder` that make build fills")
 	flag.Parse()
 	log.SetFlags(log.Ltime)
@@ -67,7 +69,7 @@ func main() {
 	if err := attempt(func() {
 		names, base.peers = choose(*chosen, groupNames), choose(*peers, peerNames())
 		base.bin = must(filepath.Abs(*bin))
-		expect(!*quick || *page == "", "-quick gives no figures to write")
+		expect(!*quick || !*renew, "-quick gives no figures to write")
 	}); err != nil {
 		log.Fatal(err)
 	}
@@ -77,7 +79,7 @@ func main() {
 	status := 0
 	for _, g := range groups {
 		if b := base; slices.Contains(names, g.name) && ctx.Err() == nil {
-			if err := attempt(func() { b.run(g, *page) }); err != nil {
+			if err := attempt(func() { b.run(g, *renew) }); err != nil {
 				log.Printf("%s failed: %v", g.name, err)
 				status = 1
 			}
@@ -99,7 +101,7 @@ func choose(list string, known []string) []string {
 }
 
 // run prints a group's report, or as much of it as there is after a failure.
-func (b *bench) run(g group, page string) {
+func (b *bench) run(g group, renew bool) {
 	b.scratch = must(os.MkdirTemp("", "howdah-bench-"))
 	defer os.RemoveAll(b.scratch)
 	machine, began := describeMachine(b), time.Now()
@@ -108,8 +110,8 @@ func (b *bench) run(g group, page string) {
 	b.paragraph("`make bench BENCH='-groups %s'` took %s on %s. %s", g.name, time.Since(began).Round(time.Second), began.Format(time.DateOnly), machine)
 	fmt.Printf("## %s\n\n%s\n", g.name, b.text)
 	check(err)
-	if page != "" {
-		check(os.WriteFile(page, []byte(splice(string(must(os.ReadFile(page))), g.name, b.text)), 0o644))
+	if renew {
+		check(os.WriteFile(g.page, []byte(splice(string(must(os.ReadFile(g.page))), g.name, b.text)), 0o644))
 	}
 }
 

@@ -112,9 +112,18 @@ func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 			}
 		}
 	}
-	for _, start := range []string{"docs", "README.md", "CHANGELOG.md"} {
+	for _, start := range []string{"docs", "bench", "README.md", "CHANGELOG.md"} {
 		walk(t, start, ".md", check)
 	}
+}
+
+func TestNoPageOfTheManualIsTooLong(t *testing.T) {
+	const mostWords = 2500
+	walk(t, "docs", ".md", func(page string, text []byte) {
+		if words := len(strings.Fields(string(text))); words > mostWords {
+			t.Errorf("%s has %d words, and may have %d", page, words, mostWords)
+		}
+	})
 }
 
 func walk(t *testing.T, start, suffix string, visit func(name string, text []byte)) {
