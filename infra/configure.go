@@ -13,6 +13,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/config"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/howdah/howdah/connectors/clusters"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/functions/emr"
@@ -73,7 +74,7 @@ func describe(ctx context.Context, cluster string) (facts emr.Facts, err error) 
 	case err != nil:
 		return facts, fmt.Errorf("look up EMR cluster %s: %w", cluster, err)
 	case facts.Kerberos:
-		return facts, settings.NoKerberos(cluster)
+		return facts, clusters.NoKerberos(cluster)
 	case facts.Absent != "":
 		return facts, fmt.Errorf("EMR cluster %s is not ready: %s", cluster, facts.Absent)
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/aws/jsii-runtime-go"
 
 	"github.com/howdah/howdah/connectors/filesystem"
+	"github.com/howdah/howdah/connectors/metastore"
 	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/functions"
 	"github.com/howdah/howdah/functions/bucket"
@@ -167,10 +168,10 @@ func usersDatabases(s *settings.Settings) []string {
 	return databases
 }
 
-func glueCatalogs(s *settings.Settings) (catalogs []settings.Metastore) {
-	for _, metastore := range s.Metastores {
-		if metastore.Glue {
-			catalogs = append(catalogs, metastore)
+func glueCatalogs(s *settings.Settings) (catalogs []metastore.Metastore) {
+	for _, m := range s.Metastores {
+		if m.Glue {
+			catalogs = append(catalogs, m)
 		}
 	}
 	return catalogs

@@ -1,45 +1,29 @@
 package launcher
 
 import (
-	"maps"
-	"strings"
-
+	"github.com/howdah/howdah/connectors/clusters"
 	"github.com/howdah/howdah/connectors/filesystem"
-	"github.com/howdah/howdah/engine/settings"
+	"github.com/howdah/howdah/connectors/metastore"
 )
 
-// Mounts is the part of the server's settings that says where filesystems are.
+// Mounts says where the filesystems are. It is a filesystem.Site without grants:
+// a launcher has only the identity of its machine, which the command has too.
 type Mounts struct {
-	Clusters       map[string]settings.Cluster
-	DefaultCluster string
-	Metastores     map[string]settings.Metastore
+	clusters.Set
+	Metastores map[string]metastore.Metastore
 	// DataDir is the server's data folder, which no <prepare> and no upload may touch.
 	DataDir string `json:",omitempty"`
 }
 
-// MountsOf takes from the settings what a launcher needs.
-func MountsOf(s *settings.Settings) Mounts {
-	m := Mounts{Clusters: map[string]settings.Cluster{}, DefaultCluster: s.DefaultCluster, Metastores: s.Metastores, DataDir: s.DataDir}
-	located, _ := s.LocatedClusters() // One that is down fails only the actions that use it.
+// NewMounts returns mounts that users may read: the clusters have their present
+// addresses, and none of the server's keys.
+func NewMounts(listed *clusters.Set, metastores map[string]metastore.Metastore, dataDir string) Mounts {
+	located, _ := listed.LocatedClusters() // One that is down fails only the actions that use it.
+	shared := clusters.Set{Clusters: map[string]clusters.Cluster{}, DefaultCluster: listed.DefaultCluster}
 	for name, cluster := range located {
-		m.Clusters[name] = Shareable(cluster)
+		shared.Clusters[name] = cluster.Shareable()
 	}
-	return m
-}
-
-// Shareable returns a cluster with only those Hadoop properties that say how to
-// use HDFS. Users can read a spec, and the others may hold the server's keys.
-func Shareable(cluster settings.Cluster) settings.Cluster {
-	cluster.Hadoop = maps.Clone(cluster.Hadoop)
-	maps.DeleteFunc(cluster.Hadoop, func(name, _ string) bool {
-		switch name {
-		case "fs.defaultFS", "fs.default.name", "hadoop.security.authentication", "dfs.nameservices",
-			"dfs.client.use.datanode.hostname", "dfs.data.transfer.protection", "dfs.encrypt.data.transfer", filesystem.UmaskProperty:
-			return false
-		}
-		return !strings.HasPrefix(name, "dfs.ha.namenodes.") && !strings.HasPrefix(name, "dfs.namenode.rpc-address")
-	})
-	return cluster
+	return Mounts{Set: shared, Metastores: metastores, DataDir: dataDir}
 }
 
 // forStaging returns the mounts for the launcher's own files, which may be in the data folder.
@@ -48,11 +32,24 @@ func (m Mounts) forStaging() Mounts {
 	return m
 }
 
-// as needs no grants: a launcher has only the identity of the machine that it
-// runs on, which the command has too.
-func (m Mounts) as(user string) filesystem.Files {
-	return filesystem.New(&settings.Settings{
-		Clusters: m.Clusters, DefaultCluster: m.DefaultCluster, Metastores: m.Metastores,
-		Admins: []string{user}, LocalDir: ".", DataDir: m.DataDir,
-	}).As(user)
+func (m Mounts) as(user string) filesystem.Files { return filesystem.New(&m).As(user) }
+
+// Metastore implements filesystem.Site.
+func (m Mounts) Metastore(address string) (metastore.Metastore, error) {
+	return metastore.Find(m.Metastores, address)
 }
+
+// ProtectedDir implements filesystem.Site.
+func (m Mounts) ProtectedDir() string { return m.DataDir }
+
+// HasLocal implements filesystem.Site.
+func (Mounts) HasLocal() bool { return true }
+
+// MayUseLocal implements filesystem.Site.
+func (Mounts) MayUseLocal(string) bool { return true }
+
+// MayUseS3 implements filesystem.Site.
+func (Mounts) MayUseS3(_, _, _ string) bool { return true }
+
+// MayUseGlue implements filesystem.Site.
+func (Mounts) MayUseGlue(_, _ string) bool { return true }

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/howdah/howdah/engine/settings"
+	"github.com/howdah/howdah/connectors/clusters"
 	"github.com/howdah/howdah/hpdl/secret"
 )
 
@@ -65,7 +65,7 @@ func TestExcerptShowsTheExceptionAndNotItsFrames(t *testing.T) {
 
 func TestASpecHoldsNoneOfTheServersKeys(t *testing.T) {
 	hadoop := map[string]string{"fs.s3a.secret.key": "k", "dfs.ha.namenodes.ns": "a,b"}
-	shared := MountsOf(&settings.Settings{Clusters: map[string]settings.Cluster{"c": {Hadoop: hadoop}}}).Clusters["c"].Hadoop
+	shared := NewMounts(&clusters.Set{Clusters: map[string]clusters.Cluster{"c": {Hadoop: hadoop}}}, nil, "").Clusters["c"].Hadoop
 	if len(shared) != 1 || shared["dfs.ha.namenodes.ns"] == "" || len(hadoop) != 2 {
 		t.Errorf("shared %v of %v", shared, hadoop)
 	}

@@ -7,7 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"github.com/howdah/howdah/engine/settings"
+	"github.com/howdah/howdah/connectors/clusters"
 	"github.com/howdah/howdah/hpdl/props"
 )
 
@@ -49,7 +49,7 @@ type Spec struct {
 	MaxRuns int
 
 	// Cluster is the one that the launcher is a master on; nil for a local one.
-	Cluster *settings.Cluster
+	Cluster *clusters.Cluster
 	// Mounts says how to reach the filesystems that the URIs name.
 	Mounts Mounts
 	// ChildTag marks the YARN applications that the command starts.

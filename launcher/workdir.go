@@ -10,11 +10,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/howdah/howdah/connectors/yarn"
 	"github.com/howdah/howdah/hpdl/props"
 )
-
-// TagProperties put tags on the applications that Hadoop's tools start.
-var TagProperties = []string{"mapreduce.job.tags", "tez.application.tags", "spark.yarn.tags"}
 
 // A workDir is the command's working directory and its environment.
 type workDir struct {
@@ -29,14 +27,14 @@ func (w *workDir) furnish(spec *Spec) error {
 	w.set(os.Environ(), nil)
 	w.env["PWD"] = w.Name()
 	w.env["HADOOP_USER_NAME"] = spec.User
-	w.env["SPARK_SUBMIT_OPTS"] = strings.TrimSpace(w.env["SPARK_SUBMIT_OPTS"] + " -Dspark.yarn.tags=" + spec.ChildTag)
+	yarn.AddTagToEnv(w.env, spec.ChildTag)
 	w.set(command.ExpandedEnv, w.expand)
 
 	conf := spec.confXML()
 	overlay := conf
 	if !command.HadoopConf {
 		tags := props.Map{}
-		for _, name := range TagProperties {
+		for _, name := range yarn.TagProperties {
 			tags[name] = spec.ChildTag
 		}
 		overlay = tags.XML()

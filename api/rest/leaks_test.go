@@ -24,12 +24,12 @@ import (
 
 	"github.com/howdah/howdah/api/rest"
 	"github.com/howdah/howdah/api/wire"
+	"github.com/howdah/howdah/connectors/mail"
 	"github.com/howdah/howdah/connectors/mail/mailtest"
 	"github.com/howdah/howdah/engine"
 	"github.com/howdah/howdah/engine/action"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/outbox"
-	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/hpdl/props"
 	"github.com/howdah/howdah/hpdl/secret"
 	"github.com/howdah/howdah/hpdl/xmldoc"
@@ -43,7 +43,7 @@ func TestNoSecretLeaves(t *testing.T) {
 	t.Parallel()
 	for seed := range *leakSeeds {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			smtp := mailtest.Start(t, settings.SMTP{})
+			smtp := mailtest.Start(t, mail.Server{})
 			log := &lockedBuffer{}
 			enginetest.Run(t, func(w *enginetest.World) {
 				w.Settings.SMTP = smtp.Settings

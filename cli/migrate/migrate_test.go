@@ -17,6 +17,7 @@ import (
 	"github.com/howdah/howdah/api/wire"
 	"github.com/howdah/howdah/cli"
 	"github.com/howdah/howdah/cli/migrate"
+	"github.com/howdah/howdah/connectors/mail"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/settings"
 )
@@ -390,7 +391,7 @@ func TestSettings(t *testing.T) {
 	cluster, err := got.Cluster("old:8020")
 	s.must(err)
 	hive := map[string]string{"a": "file", "b": "second", "number": "010", "javax.jdo.option.ConnectionPassword": "hive-secret"}
-	if got.TimeZone != "GMT+0530" || got.SMTP != (settings.SMTP{Host: "mail", Port: 25, From: "oozie@localhost", User: "jobs", Password: "correct-horse"}) ||
+	if got.TimeZone != "GMT+0530" || got.SMTP != (mail.Server{Host: "mail", Port: 25, From: "oozie@localhost", User: "jobs", Password: "correct-horse"}) ||
 		got.Limits.TransientRetryInterval != 30*time.Second || got.Retention.Workflows != 90 || got.Sharelib != "" ||
 		fmt.Sprint(got.Admins, got.ProxyUsers) != "[dana ops] map[hue:[*]]" || cluster.FileSystem() != "hdfs://master:8020" ||
 		!maps.Equal(got.ActionDefaults["hive"], hive) || got.ActionDefaults["*"]["mapreduce.job.queuename"] != "etl" {

@@ -10,10 +10,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/howdah/howdah/connectors/clusters"
 	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/engine/action"
 	"github.com/howdah/howdah/engine/action/launch"
-	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/hpdl/secret"
 	"github.com/howdah/howdah/hpdl/xmldoc"
 	"github.com/howdah/howdah/launcher"
@@ -60,7 +60,7 @@ func (e *executor) describe(ctx context.Context, a *action.Attempt) (*launcher.S
 	}
 	s := *e.settings
 	address, _, _ := strings.Cut(strings.TrimPrefix(nameNode, "hdfs://"), "/")
-	s.Clusters = map[string]settings.Cluster{"sandbox": {NameNodes: []string{address}}}
+	s.Clusters = map[string]clusters.Cluster{"sandbox": {NameNodes: []string{address}}}
 	for {
 		spec, err := launch.Describe(ctx, &s, e.name, &copied)
 		if !errors.Is(err, fs.ErrNotExist) || slices.Contains(files.assumed, files.absent) {

@@ -8,7 +8,7 @@ import (
 	"mime"
 	"net"
 	"net/http"
-	"net/mail"
+	netmail "net/mail"
 	"os"
 	"strings"
 	"sync"
@@ -16,7 +16,7 @@ import (
 
 	"github.com/emersion/go-smtp"
 
-	"github.com/howdah/howdah/engine/settings"
+	"github.com/howdah/howdah/connectors/mail"
 	"github.com/howdah/howdah/hpdl/props"
 	"github.com/howdah/howdah/hpdl/secret"
 )
@@ -25,7 +25,7 @@ import (
 type outbox struct {
 	// dir keeps each mail as a file.
 	dir    string
-	smtp   settings.SMTP
+	smtp   mail.Server
 	server *smtp.Server
 
 	mu     sync.Mutex
@@ -38,7 +38,7 @@ func openOutbox(dir string, conf props.Map) (*outbox, error) {
 	if err != nil {
 		return nil, err
 	}
-	o := &outbox{dir: dir, smtp: settings.SMTP{Host: "127.0.0.1", Port: listener.Addr().(*net.TCPAddr).Port, From: "howdah@sandbox.invalid", TLS: "none"}}
+	o := &outbox{dir: dir, smtp: mail.Server{Host: "127.0.0.1", Port: listener.Addr().(*net.TCPAddr).Port, From: "howdah@sandbox.invalid", TLS: "none"}}
 	o.masker.Props(conf)
 	o.server = smtp.NewServer(smtp.BackendFunc(func(*smtp.Conn) (smtp.Session, error) { return &delivery{outbox: o}, nil }))
 	go func() {
@@ -89,7 +89,7 @@ func (d *delivery) Data(r io.Reader) error {
 	if err != nil {
 		return err
 	}
-	message, err := mail.ReadMessage(bytes.NewReader(data))
+	message, err := netmail.ReadMessage(bytes.NewReader(data))
 	err = errors.Join(err, os.MkdirAll(d.dir, 0o755))
 	if err != nil {
 		return err

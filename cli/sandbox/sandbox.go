@@ -17,6 +17,7 @@ import (
 	"github.com/howdah/howdah/cli/check"
 	"github.com/howdah/howdah/cli/checkout"
 	"github.com/howdah/howdah/cli/oneshot"
+	"github.com/howdah/howdah/connectors/clusters"
 	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/engine"
 	"github.com/howdah/howdah/engine/action"
@@ -61,7 +62,7 @@ func Run(ctx context.Context, app checkout.Application, conf props.Map, o Option
 	if len(s.Clusters) == 0 {
 		// For hadoop:conf, which wants to know the address that it is given.
 		expanded, _ := conf.Expand() // The submission reports that.
-		s.Clusters = map[string]settings.Cluster{"sandbox": {Aliases: slices.Collect(maps.Values(expanded))}}
+		s.Clusters = map[string]clusters.Cluster{"sandbox": {Aliases: slices.Collect(maps.Values(expanded))}}
 	}
 	cast := &cast{disk: disk, settings: &s, rules: o.Rules}
 	err = oneshot.With(&s, o.User, func(e *engine.Engine) error {

@@ -16,6 +16,7 @@ import (
 	"github.com/howdah/howdah/cli/checkout"
 	"github.com/howdah/howdah/cli/checkout/checkouttest"
 	"github.com/howdah/howdah/cli/sandbox"
+	"github.com/howdah/howdah/connectors/clusters"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/hpdl/props"
@@ -178,7 +179,7 @@ func TestMessagesAreOnlyRecorded(t *testing.T) {
 	r := rehearsal{rules: []string{"*"}, conf: props.Map{"nameNode": "hdfs://" + address, "password": "opensesame", "oozie.wf.workflow.notification.url": "http://" + address + "/$status"}}
 	r.Settings = settings.Default()
 	r.Settings.SMTP.Host, r.Settings.SMTP.Port = "127.0.0.1", production.Addr().(*net.TCPAddr).Port
-	r.Settings.Clusters = map[string]settings.Cluster{"prod": {NameNodes: []string{address}, ResourceManagers: []string{"http://" + address}}}
+	r.Settings.Clusters = map[string]clusters.Cluster{"prod": {NameNodes: []string{address}, ResourceManagers: []string{"http://" + address}}}
 	out := r.run(t, write(t, map[string]string{"workflow.xml": definition}), job.Succeeded)
 	inOrder(t, out, "mail  (email, recorded)", "ssh "+address+" deploy", "GET http://"+address+"/hook?key=********", "query  (hive2, mocked)", "--real does not apply")
 	for _, line := range []string{"mail to boss@example.com: done", "mail to ops@example.com", "GET http://" + address + "/SUCCEEDED"} {

@@ -24,7 +24,7 @@ type Mounts interface {
 //
 // An error matches fs.ErrNotExist only when the filesystem answered that the
 // path is absent, fs.ErrExist when it is taken, and fs.ErrPermission when the
-// filesystem or the settings refuse the user. A URI that can never work (an
+// filesystem or the Site refuses the user. A URI that can never work (an
 // unknown scheme, an unlisted cluster) gives a *diag.Error, and a request that
 // the filesystem turns down for good gives a *Refusal. Any other error may pass.
 type Files interface {

@@ -14,6 +14,8 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 
+	"github.com/howdah/howdah/connectors/clusters"
+	"github.com/howdah/howdah/connectors/metastore"
 	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/hpdl/diag"
 )
@@ -85,7 +87,7 @@ func TestURIs(t *testing.T) {
 }
 
 func TestQualify(t *testing.T) {
-	files := New(&settings.Settings{Clusters: map[string]settings.Cluster{"c": {NameNodes: []string{"nn:8020"}, Aliases: []string{"old"}}}}).As("ann")
+	files := New(&settings.Settings{Set: clusters.Set{Clusters: map[string]clusters.Cluster{"c": {NameNodes: []string{"nn:8020"}, Aliases: []string{"old"}}}}}).As("ann")
 	for uri, want := range map[string]string{
 		"/a/": "hdfs://nn:8020/a", "a": "hdfs://nn:8020/user/ann/a", "hdfs:///a": "hdfs://nn:8020/a", "hdfs://old/a": "hdfs://old/a",
 		"file:/a": "file:///a", "s3a://bucket": "s3a://bucket/",
@@ -108,7 +110,7 @@ func TestWhatIsNotGrantedIsDenied(t *testing.T) {
 	dir := t.TempDir()
 	conf := &settings.Settings{LocalDir: dir, Admins: []string{"root"},
 		Grants:     map[string]settings.Grant{"ann": {S3: []string{"s3://bucket/team", "s3://own"}}},
-		Metastores: map[string]settings.Metastore{"glue": {Glue: true}}}
+		Metastores: map[string]metastore.Metastore{"glue": {Glue: true}}}
 	table := New(conf, ForbidBucket("own"), WithAWS(unreachableAWS(t)))
 	s := sandbox{t, table.As("ann"), ""}
 	for _, uri := range []string{dir, "file://" + dir, "s3://bucket/team2", "s3://bucket/team/../x", "s3n://bucket", "s3://other/team", "s3://own/x"} {
@@ -158,8 +160,8 @@ func unreachableAWS(t *testing.T) aws.Config {
 func TestNoAnswerIsNotAbsence(t *testing.T) {
 	broken := listen(t, hangUp)
 	files := New(&settings.Settings{Admins: []string{"root"},
-		Clusters:   map[string]settings.Cluster{"c": {NameNodes: []string{broken}}},
-		Metastores: map[string]settings.Metastore{"glue": {Glue: true}, broken: {}},
+		Set:        clusters.Set{Clusters: map[string]clusters.Cluster{"c": {NameNodes: []string{broken}}}},
+		Metastores: map[string]metastore.Metastore{"glue": {Glue: true}, broken: {}},
 	}, WithAWS(unreachableAWS(t))).As("root")
 	check := func(uri string, err error) {
 		if err == nil || IsAnswer(err) {
@@ -186,14 +188,14 @@ func TestCancellingEndsACallToASilentNameNode(t *testing.T) {
 		cancel()
 		<-t.Context().Done()
 	})
-	files := New(&settings.Settings{Clusters: map[string]settings.Cluster{"c": {NameNodes: []string{silent}}}}).As("ann")
+	files := New(&settings.Settings{Set: clusters.Set{Clusters: map[string]clusters.Cluster{"c": {NameNodes: []string{silent}}}}}).As("ann")
 	if _, err := files.Stat(ctx, "/a"); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestBadPartitionURIs(t *testing.T) {
-	files := New(&settings.Settings{Metastores: map[string]settings.Metastore{"glue": {Glue: true}}}).As("ann")
+	files := New(&settings.Settings{Metastores: map[string]metastore.Metastore{"glue": {Glue: true}}}).As("ann")
 	for _, uri := range []string{"hcat://glue/d", "hcat://glue//t/k=v", "hcat://glue/d/k=v", "hcat://glue/d/t/k=", "hcat://glue/d/t/;",
 		"hcat://glue/d/t/", "hcat://glue/d/t/a=1/b=2", "hcat://unlisted:9083/d/t/k=v", "hdfs://glue/d/t"} {
 		if err := files.DropPartitions(t.Context(), uri); diag.Code(err) == "" {

@@ -18,7 +18,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	v4 "github.com/aws/aws-sdk-go-v2/aws/signer/v4"
 
-	"github.com/howdah/howdah/engine/settings"
+	"github.com/howdah/howdah/connectors/metastore"
 )
 
 // glueBatch is Glue's limit on the partitions in one delete.
@@ -33,7 +33,7 @@ type glue struct {
 	database, table string
 }
 
-func openGlue(ctx context.Context, access *awsAccess, store settings.Metastore, uri hcatURI) (catalog, error) {
+func openGlue(ctx context.Context, access *awsAccess, store metastore.Metastore, uri hcatURI) (catalog, error) {
 	config, err := access.config(ctx)
 	if err != nil {
 		return nil, err

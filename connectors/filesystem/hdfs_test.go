@@ -14,6 +14,7 @@ import (
 
 	"github.com/colinmarc/hdfs/v2"
 
+	"github.com/howdah/howdah/connectors/clusters"
 	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/localstack/testbed/hadoop"
 )
@@ -24,7 +25,7 @@ func hdfsTable(t *testing.T, nameNodes ...string) *Table {
 		cluster.NameNodes = nameNodes
 	}
 	cluster.NameService = "test"
-	table := New(&settings.Settings{Clusters: map[string]settings.Cluster{"test": cluster}})
+	table := New(&settings.Settings{Set: clusters.Set{Clusters: map[string]clusters.Cluster{"test": cluster}}})
 	t.Cleanup(func() { table.Close() })
 	return table
 }

@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/howdah/howdah/engine/settings"
+	"github.com/howdah/howdah/connectors/clusters"
 )
 
 const (
@@ -27,7 +27,7 @@ type hdfsPools struct {
 	pools map[[2]string]*hdfsPool
 }
 
-func (ps *hdfsPools) pool(id string, cluster settings.Cluster, user string) *hdfsPool {
+func (ps *hdfsPools) pool(id string, cluster clusters.Cluster, user string) *hdfsPool {
 	ps.mu.Lock()
 	defer ps.mu.Unlock()
 	key := [2]string{id, user}
@@ -51,7 +51,7 @@ func (ps *hdfsPools) closeIdle() {
 // hdfsPool lends each client to one caller at a time. The library has no
 // contexts, so a call is cancelled by closing its client's connections.
 type hdfsPool struct {
-	cluster settings.Cluster
+	cluster clusters.Cluster
 	user    string
 	calls   chan struct{}
 	// active is the index of the NameNode that is tried first.

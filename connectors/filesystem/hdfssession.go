@@ -16,7 +16,7 @@ import (
 	"github.com/colinmarc/hdfs/v2"
 	"github.com/colinmarc/hdfs/v2/hadoopconf"
 
-	"github.com/howdah/howdah/engine/settings"
+	"github.com/howdah/howdah/connectors/clusters"
 )
 
 // session is a client and its connections.
@@ -131,7 +131,7 @@ func (s *session) explain(err error) error {
 		return s.ctx.Err()
 	case !ok && s.kerberos.Load() && strings.Contains(err.Error(), "unexpected sequence number"):
 		// That refusal comes under a call id of its own, so the library drops it unread.
-		return settings.NoKerberos(s.pool.cluster.Name)
+		return clusters.NoKerberos(s.pool.cluster.Name)
 	case !ok:
 		return fmt.Errorf("HDFS at %s: %w", strings.Join(s.pool.cluster.NameNodes, ", "), err)
 	}

@@ -14,7 +14,8 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 
-	"github.com/howdah/howdah/engine/settings"
+	"github.com/howdah/howdah/connectors/clusters"
+	"github.com/howdah/howdah/connectors/metastore"
 	"github.com/howdah/howdah/hpdl/diag"
 )
 
@@ -40,9 +41,27 @@ type driver interface {
 	trashEnabled(ctx context.Context) (bool, error)
 }
 
-// Table is the Mounts that the settings describe. It connects to nothing until it is used.
+// Site says where the filesystems are, and who may use those that are reached
+// with the program's own identity. HDFS and Hive decide that for themselves.
+type Site interface {
+	HasClusters() bool
+	// Cluster returns the cluster that has an address, or the default one for "".
+	Cluster(address string) (clusters.Cluster, error)
+	Metastore(address string) (metastore.Metastore, error)
+
+	// HasLocal reports whether file:// is available at all.
+	HasLocal() bool
+	// ProtectedDir is a local folder that nothing may delete or move, or "".
+	ProtectedDir() string
+
+	MayUseLocal(user string) bool
+	MayUseS3(user, bucket, name string) bool
+	MayUseGlue(user, database string) bool
+}
+
+// Table is the Mounts of a Site. It connects to nothing until it is used.
 type Table struct {
-	settings  *settings.Settings
+	site      Site
 	forbidden []string
 	hdfs      hdfsPools
 	aws       awsAccess
@@ -61,9 +80,9 @@ func WithAWS(config aws.Config) Option {
 	return func(t *Table) { t.aws.loaded = &config }
 }
 
-// New returns the filesystems that the settings allow.
-func New(s *settings.Settings, options ...Option) *Table {
-	t := &Table{settings: s}
+// New returns the filesystems that a site has.
+func New(site Site, options ...Option) *Table {
+	t := &Table{site: site}
 	for _, option := range options {
 		option(t)
 	}
@@ -124,10 +143,10 @@ func (v view) qualify(uri string) (URI, error) {
 var bucketPattern = regexp.MustCompile(`^\w[\w.-]+$`)
 
 func (v view) defaultFS(scheme string) (URI, error) {
-	if scheme != "" && scheme != "hdfs" || scheme == "" && len(v.settings.Clusters) == 0 {
+	if scheme != "" && scheme != "hdfs" || scheme == "" && !v.site.HasClusters() {
 		return URI{Scheme: "file"}, nil
 	}
-	cluster, err := v.settings.Cluster("")
+	cluster, err := v.site.Cluster("")
 	return Parse(cmp.Or(cluster.FileSystem(), "file:///")), err
 }
 
@@ -155,9 +174,9 @@ func (v view) locate(uri string) (place, error) {
 	}
 	switch u.Scheme {
 	case "file":
-		if v.settings.LocalDir == "" {
+		if !v.site.HasLocal() {
 			return place{}, denied(u.String(), "local files are not available here: use hdfs:// or s3://")
-		} else if !v.settings.MayUseLocal(v.user) {
+		} else if !v.site.MayUseLocal(v.user) {
 			return place{}, denied(u.String(), "only administrators may use local files")
 		}
 		return place{u, local{}, "file"}, nil
@@ -169,7 +188,7 @@ func (v view) locate(uri string) (place, error) {
 		id := strings.Join(cluster.NameNodes, ",")
 		return place{u, v.hdfs.pool(id, cluster, v.user), "hdfs://" + id}, nil
 	}
-	may := func(name string) bool { return v.settings.MayUseS3(v.user, u.Authority, name) }
+	may := func(name string) bool { return v.site.MayUseS3(v.user, u.Authority, name) }
 	if slices.Contains(v.forbidden, strings.ToLower(u.Authority)) {
 		return place{}, denied(u.String(), "the bucket holds Howdah's own data")
 	} else if !may(u.Path) {
@@ -178,8 +197,8 @@ func (v view) locate(uri string) (place, error) {
 	return place{u, bucket{&v.aws, u.Authority, may}, "s3://" + u.Authority}, nil
 }
 
-func (v view) nameNodes(address string) (settings.Cluster, error) {
-	cluster, err := v.settings.Cluster(address)
+func (v view) nameNodes(address string) (clusters.Cluster, error) {
+	cluster, err := v.site.Cluster(address)
 	if err == nil && len(cluster.NameNodes) == 0 {
 		err = diag.Errorf(codeURI, "cluster %s has no NameNode: add `name_nodes` to it in howdah.yaml", diag.Quote(cluster.Name))
 	}

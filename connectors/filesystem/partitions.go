@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/howdah/howdah/engine/settings"
+	"github.com/howdah/howdah/connectors/metastore"
 	"github.com/howdah/howdah/hpdl/diag"
 )
 
@@ -70,10 +70,10 @@ func (v view) atTable(ctx context.Context, op, uri string, do func(catalog, hcat
 	if err != nil {
 		return err
 	}
-	var store settings.Metastore
+	var store metastore.Metastore
 	var addresses []string
 	for _, server := range h.servers {
-		if store, err = v.settings.Metastore(server); err != nil {
+		if store, err = v.site.Metastore(server); err != nil {
 			return err
 		}
 		addresses = append(addresses, store.Addresses...)
@@ -82,7 +82,7 @@ func (v view) atTable(ctx context.Context, op, uri string, do func(catalog, hcat
 	switch {
 	case !store.Glue:
 		c, err = dialHive(ctx, addresses, v.user, h)
-	case !v.settings.MayUseGlue(v.user, h.database):
+	case !v.site.MayUseGlue(v.user, h.database):
 		return denied(uri, "database %s is not among the `glue` grants of user %s in howdah.yaml", h.database, v.user)
 	default:
 		c, err = openGlue(ctx, &v.aws, store, h)

@@ -15,6 +15,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 
+	"github.com/howdah/howdah/connectors/metastore"
 	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/localstack/testbed/hadoop"
 	"github.com/howdah/howdah/localstack/testbed/toolcache"
@@ -49,7 +50,7 @@ func partitionContract(s sandbox, database string) {
 }
 
 func testGlue(t *testing.T, config aws.Config) {
-	conf := &settings.Settings{Metastores: map[string]settings.Metastore{"glue": {Glue: true}},
+	conf := &settings.Settings{Metastores: map[string]metastore.Metastore{"glue": {Glue: true}},
 		Grants: map[string]settings.Grant{"ann": {Glue: []string{"sales"}}}}
 	s := sandbox{t, New(conf, WithAWS(config)).As("ann"), ""}
 	g := glue{config: config, endpoint: *config.BaseEndpoint, database: "sales"}
@@ -115,7 +116,7 @@ func TestHive(t *testing.T) {
 	t.Parallel()
 	s := hdfsSandbox(t)
 	address := startMetastore(s)
-	table := New(&settings.Settings{Metastores: map[string]settings.Metastore{"hive:9083": {Addresses: []string{listen(t, hangUp), address}}}})
+	table := New(&settings.Settings{Metastores: map[string]metastore.Metastore{"hive:9083": {Addresses: []string{listen(t, hangUp), address}}}})
 	const database = "hcat://hive:9083/sales"
 
 	s.is(table.As("stranger").DropPartitions(t.Context(), database+"/orders/date=1"), fs.ErrPermission)

@@ -19,10 +19,10 @@ func (v view) checkRemove(p place) error {
 	if isRoot(p.URI) {
 		return refusef("the root of a filesystem cannot be deleted or moved")
 	}
-	if p.Scheme != "file" || v.settings.DataDir == "" {
+	if p.Scheme != "file" || v.site.ProtectedDir() == "" {
 		return nil
 	}
-	return checkDataDir(v.settings.DataDir, p.Path)
+	return checkDataDir(v.site.ProtectedDir(), p.Path)
 }
 
 // isRoot also knows the other names that HDFS has for its root.

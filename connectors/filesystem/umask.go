@@ -8,11 +8,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/howdah/howdah/connectors/clusters"
 	"github.com/howdah/howdah/hpdl/diag"
 )
-
-// UmaskProperty is Hadoop's property for the modes of new files and folders.
-const UmaskProperty = "fs.permissions.umask-mode"
 
 // Umask holds the permissions that new files and folders do not get.
 type Umask fs.FileMode
@@ -25,7 +23,7 @@ func (u Umask) File() fs.FileMode { return 0o666 &^ fs.FileMode(u) }
 
 var symbolicUmask = regexp.MustCompile(`^([ugoa]*)=([rwx]*)$`)
 
-// ParseUmask reads UmaskProperty, which is octal or says what is allowed, as in
+// ParseUmask reads clusters.UmaskProperty, which is octal or says what is allowed, as in
 // u=rwx,g=rx,o=. Empty text is Hadoop's default, 022.
 func ParseUmask(text string) (Umask, error) {
 	text = cmp.Or(strings.TrimSpace(text), "022")
@@ -36,7 +34,7 @@ func ParseUmask(text string) (Umask, error) {
 	for clause := range strings.SplitSeq(text, ",") {
 		parts := symbolicUmask.FindStringSubmatch(strings.TrimSpace(clause))
 		if parts == nil {
-			return 0, fmt.Errorf("%s is %s, which is neither an octal nor a symbolic umask", UmaskProperty, diag.Quote(text))
+			return 0, fmt.Errorf("%s is %s, which is neither an octal nor a symbolic umask", clusters.UmaskProperty, diag.Quote(text))
 		}
 		allowed |= bits(cmp.Or(parts[1], "a")) & bits(parts[2])
 	}

@@ -32,7 +32,7 @@ func (v view) Property(uri, name string) string {
 	if err != nil || u.Scheme != "hdfs" {
 		return ""
 	}
-	cluster, _ := v.settings.Cluster(u.Authority)
+	cluster, _ := v.site.Cluster(u.Authority)
 	return cluster.Hadoop[name]
 }
 

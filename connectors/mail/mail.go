@@ -14,8 +14,6 @@ import (
 	"time"
 
 	gomail "github.com/wneessen/go-mail"
-
-	"github.com/howdah/howdah/engine/settings"
 )
 
 const (
@@ -37,6 +35,18 @@ func IsRefusal(err error) bool {
 	return errors.Is(err, ErrRecipient) || answered && answer.ErrorCode()/100 == 5
 }
 
+// Server is an SMTP server, and the account that mail is sent from.
+type Server struct {
+	Host     string `yaml:"host"`
+	Port     int    `yaml:"port"`
+	From     string `yaml:"from"`
+	User     string `yaml:"user"`
+	Password string `yaml:"password"`
+	// TLS is starttls, implicit or none. Without it, STARTTLS is used where the
+	// server offers it, and is required if there is a User.
+	TLS string `yaml:"tls"`
+}
+
 // Message is one mail. An address is user@host or Name <user@host>.
 type Message struct {
 	To, Cc, Bcc   []string `secret:"-"`
@@ -53,12 +63,12 @@ type Attachment struct {
 }
 
 // Send delivers a message to the server, for all its recipients or for none.
-func Send(ctx context.Context, server settings.SMTP, m Message) error {
+func Send(ctx context.Context, server Server, m Message) error {
 	return send(ctx, server, m, nil)
 }
 
 // send trusts the given authorities, or the system's if they are nil.
-func send(ctx context.Context, server settings.SMTP, m Message, roots *x509.CertPool) error {
+func send(ctx context.Context, server Server, m Message, roots *x509.CertPool) error {
 	message, err := compose(server.From, m)
 	if err != nil {
 		return err
@@ -94,7 +104,7 @@ func compose(from string, m Message) (*gomail.Msg, error) {
 
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
-func options(ctx context.Context, server settings.SMTP, roots *x509.CertPool) []gomail.Option {
+func options(ctx context.Context, server Server, roots *x509.CertPool) []gomail.Option {
 	config := &tls.Config{ServerName: server.Host, RootCAs: roots}
 	implicit := server.TLS == "implicit" || server.TLS == "" && server.Port == implicitPort
 	policy, auth := gomail.TLSMandatory, gomail.SMTPAuthAutoDiscover

@@ -1,4 +1,4 @@
-package mail
+package mail_test
 
 import (
 	"context"
@@ -7,11 +7,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/howdah/howdah/connectors/mail"
 	"github.com/howdah/howdah/connectors/mail/mailtest"
-	"github.com/howdah/howdah/engine/settings"
 )
 
-var hello = Message{To: []string{"ann@example.com"}, Subject: "hello", Body: "hello"}
+var hello = mail.Message{To: []string{"ann@example.com"}, Subject: "hello", Body: "hello"}
 
 func TestEncryptionAndPasswords(t *testing.T) {
 	const password = "s3cret"
@@ -33,12 +33,12 @@ func TestEncryptionAndPasswords(t *testing.T) {
 		"implicit TLS checks certificates": {server: "implicit", client: "implicit"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			server := mailtest.Start(t, settings.SMTP{TLS: c.server, User: c.user, Password: password})
+			server := mailtest.Start(t, mail.Server{TLS: c.server, User: c.user, Password: password})
 			conf, roots := server.Settings, server.Roots
 			if conf.TLS, conf.Password = c.client, c.password; !c.trusted {
 				roots = nil
 			}
-			err := send(t.Context(), conf, hello, roots)
+			err := mail.SendTrusting(t.Context(), conf, hello, roots)
 			var got string
 			for _, m := range server.Mails() {
 				got += map[bool]string{true: "encrypted", false: "plain"}[m.Encrypted]
@@ -64,8 +64,8 @@ func TestCancellingEndsAWaitForTheServer(t *testing.T) {
 			<-t.Context().Done()
 		}
 	}()
-	silent := settings.SMTP{Host: "127.0.0.1", Port: listener.Addr().(*net.TCPAddr).Port, From: "a@example.com"}
-	if err := Send(ctx, silent, hello); !errors.Is(err, context.Canceled) {
+	silent := mail.Server{Host: "127.0.0.1", Port: listener.Addr().(*net.TCPAddr).Port, From: "a@example.com"}
+	if err := mail.Send(ctx, silent, hello); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }

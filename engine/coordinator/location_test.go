@@ -3,6 +3,7 @@ package coordinator
 import (
 	"testing"
 
+	"github.com/howdah/howdah/connectors/clusters"
 	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/settings"
@@ -10,7 +11,7 @@ import (
 
 func TestURIsOverlapHoweverTheyAreSpelt(t *testing.T) {
 	config := settings.Default()
-	config.Clusters = map[string]settings.Cluster{"prod": {NameService: "ns", NameNodes: []string{"one:8020", "two:8020"}, Aliases: []string{"old:9000"}}}
+	config.Clusters = map[string]clusters.Cluster{"prod": {NameService: "ns", NameNodes: []string{"one:8020", "two:8020"}, Aliases: []string{"old:9000"}}}
 	l := (&Service{p: &job.Platform{Settings: config, Files: filesystem.New(config)}}).locator("ann")
 	for _, c := range []struct {
 		output, input string

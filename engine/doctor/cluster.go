@@ -11,9 +11,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/howdah/howdah/connectors/clusters"
 	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/connectors/yarn"
-	"github.com/howdah/howdah/engine/settings"
 )
 
 // letIn is the fix for a daemon that does not answer.
@@ -48,7 +48,7 @@ func (d Doctor) cluster(ctx context.Context, name string, probe bool) []Check {
 }
 
 // files goes as far as a launcher's upload does, which takes a DataNode too.
-func (d Doctor) files(ctx context.Context, c settings.Cluster) (checks []Check) {
+func (d Doctor) files(ctx context.Context, c clusters.Cluster) (checks []Check) {
 	files, staging := d.Files.As(d.User), strings.TrimSuffix(c.StagingDir(d.User), "/")
 	if len(c.NameNodes) > 0 {
 		_, err := files.Stat(ctx, c.FileSystem()+"/")

@@ -1,7 +1,6 @@
 package settings
 
 import (
-	"cmp"
 	"maps"
 	"net"
 	"net/mail"
@@ -11,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/howdah/howdah/connectors/clusters"
+	"github.com/howdah/howdah/connectors/metastore"
 	"github.com/howdah/howdah/hpdl/diag"
 )
 
@@ -41,7 +42,7 @@ func (r *reader) check(s *Settings) {
 		r.needEach("grants."+user+".ssh", g.SSH, sshTargetPattern.MatchString, "a target, such as user@host")
 	}
 	r.needEach("admins", s.Admins, func(user string) bool { return user != "" && user != anyone }, "a user's name")
-	r.checkSMTP(s.SMTP)
+	r.checkSMTP(s)
 	r.checkAWS(s.AWS)
 
 	r.atLeast("limits.sub_workflows", s.Limits.SubWorkflows, 1)
@@ -62,10 +63,10 @@ func (r *reader) checkClusters(s *Settings) {
 		c := s.Clusters[name]
 		c.Name = name
 		for i, alias := range c.Aliases {
-			if owner, taken := owners[authority(alias)]; taken && owner != name {
+			if owner, taken := owners[clusters.Authority(alias)]; taken && owner != name {
 				r.fail("clusters."+name+".aliases."+strconv.Itoa(i), "", "%s is also an alias of cluster %s", diag.Quote(alias), diag.Quote(owner))
 			}
-			owners[authority(alias)] = name
+			owners[clusters.Authority(alias)] = name
 		}
 		r.checkCluster("clusters."+name, &c)
 		s.Clusters[name] = c
@@ -78,7 +79,7 @@ func (r *reader) checkClusters(s *Settings) {
 	}
 }
 
-func (r *reader) checkCluster(key string, c *Cluster) {
+func (r *reader) checkCluster(key string, c *clusters.Cluster) {
 	if c.Name == Local {
 		r.fail(key, "choose another name", "`local` is the resource manager of the engine's own machine")
 	}
@@ -89,26 +90,33 @@ func (r *reader) checkCluster(key string, c *Cluster) {
 	r.needEach(key+".name_nodes", c.NameNodes, isHostPort, "host:port")
 	r.needEach(key+".schedulers", c.Schedulers, isHostPort, "host:port")
 	r.needEach(key+".resource_managers", c.ResourceManagers, isWebURL, "a web URL, such as http://host:8088")
-	r.needEach(key+".aliases", c.Aliases, func(alias string) bool { return authority(alias) != "" && alias != Local }, "an address")
+	r.needEach(key+".aliases", c.Aliases, func(alias string) bool { return clusters.Authority(alias) != "" && alias != Local }, "an address")
 	r.need(key+".history_server", c.HistoryServer, c.HistoryServer == "" || isWebURL(c.HistoryServer), "a web URL, such as http://host:19888")
-	c.Staging = cmp.Or(c.Staging, DefaultStaging)
-	r.need(key+".staging", c.Staging, strings.HasPrefix(c.Staging, "/") || strings.Contains(c.Staging, "://"), "an absolute path or a URI")
+	r.need(key+".staging", c.Staging, c.Staging == "" || strings.HasPrefix(c.Staging, "/") || strings.Contains(c.Staging, "://"), "an absolute path or a URI")
 
 	c.HistoryServer = strings.TrimSuffix(c.HistoryServer, "/")
 	for i, web := range c.ResourceManagers {
 		c.ResourceManagers[i] = strings.TrimSuffix(web, "/")
 	}
-	if c.ConfDir = localPath(r.file, c.ConfDir); c.ConfDir != "" {
-		if err := c.readConfDir(); err != nil {
-			r.fail(key+".conf_dir", "", "%v", err)
-		}
-	}
-	if len(c.Schedulers) == 0 {
-		c.Schedulers = c.resourceManagerHosts(schedulerPort)
+	c.ConfDir = localPath(r.file, c.ConfDir)
+	if err := c.Complete(); err != nil {
+		r.fail(key+".conf_dir", "", "%v", err)
 	}
 }
 
-func (r *reader) checkMetastore(name string, m Metastore) {
+func (r *reader) checkEMR(key string, c *clusters.Cluster) {
+	if c.EMR == "" {
+		return
+	}
+	if c.ConfDir != "" || len(c.NameNodes)+len(c.ResourceManagers)+len(c.Schedulers) > 0 {
+		r.fail(key+".emr", "what definitions call the cluster goes in `aliases`", "a cluster has either `emr` or addresses of its own")
+	}
+	if !matches(`[\w.-]+`)(c.Name) {
+		r.fail(key, "", "the name of an EMR cluster's entry stands in URIs, so it may have only letters, digits, dots, hyphens and underscores")
+	}
+}
+
+func (r *reader) checkMetastore(name string, m metastore.Metastore) {
 	key := "metastores." + name
 	r.needEach(key+".addresses", m.Addresses, isHostPort, "host:port")
 	switch {
@@ -121,7 +129,8 @@ func (r *reader) checkMetastore(name string, m Metastore) {
 	}
 }
 
-func (r *reader) checkSMTP(smtp SMTP) {
+func (r *reader) checkSMTP(s *Settings) {
+	smtp := s.SMTP
 	r.need("smtp.host", smtp.Host, smtp.Host != "" && !isHostPort(smtp.Host) && !strings.Contains(smtp.Host, "/"), "a host's name, without a port")
 	r.need("smtp.port", strconv.Itoa(smtp.Port), smtp.Port > 0 && smtp.Port < 1<<16, "a port, from 1 to 65535")
 	_, err := mail.ParseAddress(smtp.From)

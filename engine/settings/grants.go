@@ -9,9 +9,12 @@ import (
 // anyone is the wildcard in lists of users.
 const anyone = "*"
 
+// HasLocal reports whether anyone may use the engine's own machine.
+func (s *Settings) HasLocal() bool { return s.LocalDir != "" }
+
 // MayUseLocal reports whether user may use the engine's own machine: file://
 // and the resource manager named local.
-func (s *Settings) MayUseLocal(user string) bool { return s.LocalDir != "" && s.IsAdmin(user) }
+func (s *Settings) MayUseLocal(user string) bool { return s.HasLocal() && s.IsAdmin(user) }
 
 // MayActAs reports whether user may make a request as another, with doAs.
 func (s *Settings) MayActAs(user, other string) bool {

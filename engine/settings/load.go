@@ -14,6 +14,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/howdah/howdah/connectors/clusters"
 	"github.com/howdah/howdah/hpdl/diag"
 )
 
@@ -32,11 +33,11 @@ func Load(path string) (*Settings, error) {
 		return nil, err
 	}
 	if dir := os.Getenv("HADOOP_CONF_DIR"); dir != "" && len(s.Clusters) == 0 {
-		c := Cluster{Name: "default", ConfDir: localPath("", dir), Staging: DefaultStaging}
-		if err := c.readConfDir(); err != nil {
+		c := clusters.Cluster{Name: "default", ConfDir: localPath("", dir)}
+		if err := c.Complete(); err != nil {
 			return nil, fmt.Errorf("HADOOP_CONF_DIR: %w", err)
 		}
-		s.Clusters, s.DefaultCluster = map[string]Cluster{c.Name: c}, c.Name
+		s.Clusters, s.DefaultCluster = map[string]clusters.Cluster{c.Name: c}, c.Name
 	}
 	return s, nil
 }
@@ -155,8 +156,8 @@ func (r *reader) walkEntry(name, value *yaml.Node, t reflect.Type, parent string
 		return
 	}
 	var known []string
-	for field := range t.Fields() {
-		if tag := field.Tag.Get("yaml"); tag != "-" {
+	for _, field := range reflect.VisibleFields(t) {
+		if tag := field.Tag.Get("yaml"); tag != "-" && !field.Anonymous {
 			if tag == name.Value {
 				r.walk(value, field.Type, key)
 				return

@@ -5,8 +5,16 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
+
+	"github.com/howdah/howdah/connectors/clusters"
+	"github.com/howdah/howdah/connectors/mail"
+	"github.com/howdah/howdah/connectors/metastore"
 )
+
+// Local is the resource manager that runs actions on the engine's own machine.
+const Local = "local"
 
 // Settings is the content of howdah.yaml, with defaults filled in. It does not
 // change once the engine has started.
@@ -18,10 +26,9 @@ type Settings struct {
 	// TimeZone is the processing time zone: UTC, or an offset such as GMT+0800.
 	TimeZone string `yaml:"time_zone"`
 
-	Clusters       map[string]Cluster `yaml:"clusters"`
-	DefaultCluster string             `yaml:"default_cluster"`
+	clusters.Set `yaml:",inline"`
 	// Metastores lists the catalogs that hcat:// URIs may name, by the URIs' authority.
-	Metastores map[string]Metastore `yaml:"metastores"`
+	Metastores map[string]metastore.Metastore `yaml:"metastores"`
 	// LauncherDir holds the launchers for YARN and the Java runner.
 	LauncherDir string `yaml:"launcher_dir"`
 	// Sharelib is the URI of an existing Oozie sharelib, if there is one.
@@ -40,11 +47,11 @@ type Settings struct {
 	// The user "*" is everyone. Administrators need no grants.
 	Grants map[string]Grant `yaml:"grants"`
 
-	SMTP      SMTP      `yaml:"smtp"`
-	SSH       SSH       `yaml:"ssh"`
-	Limits    Limits    `yaml:"limits"`
-	Retention Retention `yaml:"retention"`
-	AWS       AWS       `yaml:"aws"`
+	SMTP      mail.Server `yaml:"smtp"`
+	SSH       SSH         `yaml:"ssh"`
+	Limits    Limits      `yaml:"limits"`
+	Retention Retention   `yaml:"retention"`
+	AWS       AWS         `yaml:"aws"`
 
 	// LocalDir is where the resource manager named local keeps its work. It is
 	// empty where the engine's own machine is out of bounds, which also rules out file://.
@@ -52,42 +59,6 @@ type Settings struct {
 	// DataDir is the absolute path of the server's data folder, which no job may delete
 	// or move. The runtime sets it, if it has one.
 	DataDir string `yaml:"-"`
-	// Locate finds EMR clusters. The runtime sets it.
-	Locate Locator `yaml:"-"`
-}
-
-// Cluster is one Hadoop cluster, given by ConfDir, by EMR or by its addresses.
-type Cluster struct {
-	Name    string `yaml:"-"`
-	ConfDir string `yaml:"conf_dir"`
-	EMR     string `yaml:"emr"`
-	// NameNodes are RPC addresses, host:port; several mean high availability.
-	NameNodes []string `yaml:"name_nodes"`
-	// NameService is what the cluster itself calls its NameNodes, if it has a name for them.
-	NameService string `yaml:"name_service"`
-	// ResourceManagers are web URLs; several mean high availability.
-	ResourceManagers []string `yaml:"resource_managers"`
-	// Schedulers are the ResourceManagers' RPC addresses for ApplicationMasters.
-	Schedulers    []string `yaml:"schedulers"`
-	HistoryServer string   `yaml:"history_server"`
-	// Aliases are what definitions call this cluster's NameNode and
-	// ResourceManager: host:8020, host:8032, a name service.
-	Aliases []string `yaml:"aliases"`
-	// Staging is the folder for launchers' files; ${user} stands for the job's user.
-	Staging string `yaml:"staging"`
-	// Hadoop holds the properties read from ConfDir.
-	Hadoop map[string]string `yaml:"-"`
-}
-
-// Metastore is a catalog of partitions: a Hive metastore, or the Glue catalog.
-type Metastore struct {
-	// Addresses are Thrift addresses, host:port, tried in order. Without any,
-	// the metastore's name is its address.
-	Addresses []string `yaml:"addresses"`
-	Glue      bool     `yaml:"glue"`
-	// Region and CatalogID choose a Glue catalog other than the engine's own.
-	Region    string `yaml:"region"`
-	CatalogID string `yaml:"catalog_id"`
 }
 
 // Grant is what one user may reach through the engine's own identity.
@@ -98,18 +69,6 @@ type Grant struct {
 	SSH []string `yaml:"ssh"`
 	// Glue lists databases of the Glue catalog.
 	Glue []string `yaml:"glue"`
-}
-
-// SMTP is the mail server for email actions and SLA alerts.
-type SMTP struct {
-	Host     string `yaml:"host"`
-	Port     int    `yaml:"port"`
-	From     string `yaml:"from"`
-	User     string `yaml:"user"`
-	Password string `yaml:"password"`
-	// TLS is starttls, implicit or none. Without it, STARTTLS is used where the
-	// server offers it, and is required if there is a User.
-	TLS string `yaml:"tls"`
 }
 
 // SSH is the identity that ssh actions use, and the hosts that they trust.
@@ -144,11 +103,26 @@ func Default() *Settings {
 	return &Settings{
 		SystemName: "howdah",
 		TimeZone:   "UTC",
-		SMTP:       SMTP{Host: "localhost", Port: 25, From: "oozie@localhost"},
+		SMTP:       mail.Server{Host: "localhost", Port: 25, From: "oozie@localhost"},
 		Limits:     Limits{Launchers: 20, LocalLaunchers: 100, SubWorkflows: 2000, TransientRetries: 3, TransientRetryInterval: 10 * time.Second},
 		Retention:  Retention{Workflows: 30, Coordinators: 7, Bundles: 7},
 	}
 }
+
+// IsLocal reports whether a definition's resource manager is the one named
+// local: that word, or none at all when no cluster is configured.
+func (s *Settings) IsLocal(address string) bool {
+	address = strings.TrimSpace(address)
+	return address == Local || address == "" && len(s.Clusters) == 0
+}
+
+// Metastore returns the catalog that the authority of an hcat:// URI names.
+func (s *Settings) Metastore(address string) (metastore.Metastore, error) {
+	return metastore.Find(s.Metastores, address)
+}
+
+// ProtectedDir returns the local folder that no job may delete or move, or "".
+func (s *Settings) ProtectedDir() string { return s.DataDir }
 
 // IsAdmin reports whether user is an administrator.
 func (s *Settings) IsAdmin(user string) bool { return slices.Contains(s.Admins, user) }

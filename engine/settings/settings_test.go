@@ -13,6 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/howdah/howdah/connectors/clusters"
 	"github.com/howdah/howdah/hpdl/diag"
 	"github.com/howdah/howdah/hpdl/props"
 )
@@ -146,19 +147,19 @@ func confDir(t *testing.T, conf props.Map) string {
 func TestHadoopConfDir(t *testing.T) {
 	for name, c := range map[string]struct {
 		conf  props.Map
-		want  Cluster
+		want  clusters.Cluster
 		names []string
 	}{
 		"Hadoop's defaults": {
 			props.Map{"fs.defaultFS": "hdfs://localhost:9000"},
-			Cluster{NameNodes: []string{"localhost:9000"}, ResourceManagers: []string{"http://localhost:8088"},
+			clusters.Cluster{NameNodes: []string{"localhost:9000"}, ResourceManagers: []string{"http://localhost:8088"},
 				Schedulers: []string{"localhost:8030"}, HistoryServer: "http://localhost:19888"},
 			[]string{"localhost:8032"},
 		},
 		"one master": {
 			props.Map{"m": "master", "fs.default.name": "hdfs://${m}/", "yarn.resourcemanager.address": "${m}:8050",
 				"yarn.resourcemanager.webapp.address": "0.0.0.0:8188", "mapreduce.jobhistory.address": "jh:10020"},
-			Cluster{NameNodes: []string{"master:8020"}, ResourceManagers: []string{"http://master:8188"},
+			clusters.Cluster{NameNodes: []string{"master:8020"}, ResourceManagers: []string{"http://master:8188"},
 				Schedulers: []string{"master:8030"}, HistoryServer: "http://jh:19888"},
 			[]string{"master:8050", "hdfs://master:8020"},
 		},
@@ -168,7 +169,7 @@ func TestHadoopConfDir(t *testing.T) {
 				"yarn.resourcemanager.ha.enabled": "true", "yarn.resourcemanager.ha.rm-ids": "rm1,rm2", "yarn.resourcemanager.cluster-id": "yarnRM",
 				"yarn.resourcemanager.hostname.rm1": "r1", "yarn.resourcemanager.hostname.rm2": "r2", "yarn.http.policy": "HTTPS_ONLY",
 				"yarn.resourcemanager.scheduler.address.rm2": "r2:23130", "mapreduce.jobhistory.webapp.address": "jh:1"},
-			Cluster{NameService: "ns", NameNodes: []string{"n1:8020", "n2:8020"}, ResourceManagers: []string{"https://r1:8090", "https://r2:8090"},
+			clusters.Cluster{NameService: "ns", NameNodes: []string{"n1:8020", "n2:8020"}, ResourceManagers: []string{"https://r1:8090", "https://r2:8090"},
 				Schedulers: []string{"r1:8030", "r2:23130"}, HistoryServer: "http://jh:1"},
 			[]string{"yarnRM", "rm2", "r2:8032", "hdfs://ns"},
 		},
@@ -253,7 +254,10 @@ func TestEveryKeyIsDocumented(t *testing.T) {
 		if typ.Kind() == reflect.Map {
 			check(typ.Elem())
 		} else if typ.Kind() == reflect.Struct {
-			for field := range typ.Fields() {
+			for _, field := range reflect.VisibleFields(typ) {
+				if field.Anonymous {
+					continue
+				}
 				if key := field.Tag.Get("yaml"); key != "-" && !regexp.MustCompile("[`.]"+key+"[`.]").Match(page) {
 					t.Errorf("docs/configuration.md lacks %s", key)
 				}

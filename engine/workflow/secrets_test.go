@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/howdah/howdah/connectors/clusters"
 	"github.com/howdah/howdah/engine/job"
-	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/hpdl/props"
 	wt "github.com/howdah/howdah/hpdl/workflowdef/workflowtest"
 	et "github.com/howdah/howdah/localstack/testbed/enginetest"
@@ -14,7 +14,7 @@ import (
 func TestHadoopConfGivesNoneOfTheServersSecrets(t *testing.T) {
 	et.Run(t, func(w *et.World) {
 		hadoop := map[string]string{"plain": "shown", "fs.s3a.secret.key": "s3same", "db.url": "jdbc:x://h?password=s3same"}
-		w.Settings.Clusters = map[string]settings.Cluster{"c": {Name: "c", NameNodes: []string{"127.0.0.1:1"}, Hadoop: hadoop}}
+		w.Settings.Clusters = map[string]clusters.Cluster{"c": {Name: "c", NameNodes: []string{"127.0.0.1:1"}, Hadoop: hadoop}}
 		for name, value := range hadoop {
 			id := w.Start(wt.App(wt.Action("a", et.Do("ok", "${hadoop:conf('127.0.0.1:1', '"+name+"')}"), "end", "fail")))
 			if n := w.Node(id, "a"); name == "plain" && n.Data["said"] != value || name != "plain" && !strings.Contains(n.ErrorMessage, "holds a password") {

@@ -14,7 +14,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 
-	"github.com/howdah/howdah/engine/settings"
+	"github.com/howdah/howdah/connectors/clusters"
 	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/hpdl/diag"
 )
@@ -44,7 +44,7 @@ type sighting struct {
 func (s *sighting) Key() store.Key       { return store.Key{Partition: "clusters", Sort: "emr/" + s.Cluster} }
 func (s *sighting) Places() store.Places { return store.Places{} }
 
-// Locator's Locate is a settings.Locator.
+// Locator's Locate is a clusters.Locator.
 type Locator struct {
 	records  *store.Records
 	describe func(ctx context.Context, cluster string) (Facts, error)
@@ -70,16 +70,16 @@ func NewLocator(config func(context.Context) (aws.Config, error), records *store
 }
 
 // Locate lists every primary node as a NameNode and a ResourceManager; their clients find the active one.
-func (l *Locator) Locate(c settings.Cluster) (settings.Cluster, error) {
+func (l *Locator) Locate(c clusters.Cluster) (clusters.Cluster, error) {
 	seen, err := l.sighting(c.EMR)
 	switch {
 	case err != nil:
 		// Only the text, since a missing credentials file must not read as an absent path.
-		return settings.Cluster{}, fmt.Errorf("look up EMR cluster %s: %s", diag.Quote(c.EMR), err.Error())
+		return clusters.Cluster{}, fmt.Errorf("look up EMR cluster %s: %s", diag.Quote(c.EMR), err.Error())
 	case seen.Facts.Kerberos:
-		return settings.Cluster{}, settings.NoKerberos(c.Name)
+		return clusters.Cluster{}, clusters.NoKerberos(c.Name)
 	case seen.Facts.Absent != "":
-		return settings.Cluster{}, fmt.Errorf("cluster %s (emr: %s) is not ready: %s", diag.Quote(c.Name), c.EMR, seen.Facts.Absent)
+		return clusters.Cluster{}, fmt.Errorf("cluster %s (emr: %s) is not ready: %s", diag.Quote(c.Name), c.EMR, seen.Facts.Absent)
 	}
 	c.EMR, c.Aliases = "", slices.Concat(c.Aliases, seen.Facts.Aliases())
 	for _, node := range seen.Facts.Primaries {
@@ -94,7 +94,7 @@ func (l *Locator) Locate(c settings.Cluster) (settings.Cluster, error) {
 	c.Hadoop = map[string]string{"fs.defaultFS": c.FileSystem()}
 	// An attempt stores its folder's URI. Under the entry's name that outlives the
 	// cluster, so the attempt is reported as lost, and does not wait for a host that is gone.
-	if c.Staging = cmp.Or(c.Staging, settings.DefaultStaging); strings.HasPrefix(c.Staging, "/") {
+	if c.Staging = cmp.Or(c.Staging, clusters.DefaultStaging); strings.HasPrefix(c.Staging, "/") {
 		c.Staging = "hdfs://" + c.Name + c.Staging
 	}
 	return c, nil

@@ -15,9 +15,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3/types"
 
 	"github.com/howdah/howdah/api/wire"
+	"github.com/howdah/howdah/connectors/mail"
 	"github.com/howdah/howdah/connectors/mail/mailtest"
 	"github.com/howdah/howdah/engine"
-	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/hpdl/calendar"
 	wt "github.com/howdah/howdah/hpdl/workflowdef/workflowtest"
 	"github.com/howdah/howdah/localstack/testbed/cloud"
@@ -89,7 +89,7 @@ func TestAnS3EventStartsAWaitingAction(t *testing.T) {
 }
 
 func TestAMissedSLAIsMailedThoughNothingHasStarted(t *testing.T) {
-	server := mailtest.Start(t, settings.SMTP{})
+	server := mailtest.Start(t, mail.Server{})
 	onBothRuntimes(t, map[string]any{"smtp": map[string]any{"host": server.Settings.Host, "port": server.Settings.Port}}, func(d *deployment) {
 		start := time.Now().Truncate(time.Minute)
 		id := d.run(d.everyMinute(start, 1,

@@ -14,7 +14,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/howdah/howdah/connectors/clusters"
 	"github.com/howdah/howdah/connectors/filesystem"
+	"github.com/howdah/howdah/connectors/mail"
 	"github.com/howdah/howdah/connectors/mail/mailtest"
 	"github.com/howdah/howdah/engine/bundle"
 	"github.com/howdah/howdah/engine/coordinator"
@@ -38,9 +40,9 @@ func TestOozieExamples(t *testing.T) {
 	tools.Install(t, c, tools.Spark, tools.Hive, tools.Pig, tools.Sqoop)
 	sshAddress, sshClient := tools.SSHServer(t)
 	s := settings.Default()
-	s.Clusters, s.DefaultCluster = map[string]settings.Cluster{"test": c.Settings()}, "test"
+	s.Clusters, s.DefaultCluster = map[string]clusters.Cluster{"test": c.Settings()}, "test"
 	s.LauncherDir, s.SSH, s.Admins = tools.LauncherDir(t, c), sshClient, []string{user}
-	s.SMTP = mailtest.Start(t, settings.SMTP{}).Settings
+	s.SMTP = mailtest.Start(t, mail.Server{}).Settings
 	s.Grants = map[string]settings.Grant{user: {SSH: []string{user + "@" + sshAddress}}}
 	runtime, err := embedded.Open(t.TempDir(), s)
 	check(t, err)

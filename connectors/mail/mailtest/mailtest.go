@@ -16,13 +16,13 @@ import (
 	"github.com/emersion/go-sasl"
 	"github.com/emersion/go-smtp"
 
-	"github.com/howdah/howdah/engine/settings"
+	"github.com/howdah/howdah/connectors/mail"
 )
 
 // Server keeps what it is sent. It refuses recipients at the domain invalid.
 type Server struct {
 	// Settings lead to the server.
-	Settings settings.SMTP
+	Settings mail.Server
 	// Roots has the authority of the server's certificate.
 	Roots *x509.CertPool
 
@@ -40,7 +40,7 @@ type Mail struct {
 
 // Start runs a server until the test ends. It offers the kind of TLS that the
 // settings name, if any, and insists on their user and password, if any.
-func Start(t testing.TB, with settings.SMTP) *Server {
+func Start(t testing.TB, with mail.Server) *Server {
 	t.Helper()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
@@ -75,7 +75,7 @@ func (s *Server) Mails() []Mail {
 type session struct {
 	server   *Server
 	conn     *smtp.Conn
-	account  settings.SMTP
+	account  mail.Server
 	admitted bool
 	mail     Mail
 }

@@ -4,13 +4,14 @@ import (
 	"encoding/base64"
 	"errors"
 	"mime"
-	"net/mail"
+	netmail "net/mail"
 	"os"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/howdah/howdah/connectors/filesystem"
+	"github.com/howdah/howdah/connectors/mail"
 	"github.com/howdah/howdah/connectors/mail/mailtest"
 	"github.com/howdah/howdah/engine/action"
 	"github.com/howdah/howdah/engine/settings"
@@ -20,7 +21,7 @@ import (
 // send runs an action in an application that has the files report.csv and huge.
 func send(t *testing.T, user, elements string) ([]mailtest.Mail, error) {
 	t.Helper()
-	server, dir := mailtest.Start(t, settings.SMTP{}), t.TempDir()
+	server, dir := mailtest.Start(t, mail.Server{}), t.TempDir()
 	doc, problems := xmldoc.Parse("email", []byte("<email>"+elements+"</email>"))
 	if err := errors.Join(problems.Err(), os.WriteFile(dir+"/report.csv", []byte("a,b\n"), 0o644),
 		os.WriteFile(dir+"/huge", nil, 0o644), os.Truncate(dir+"/huge", MaxAttachments)); err != nil {
@@ -46,7 +47,7 @@ Bcc: x@example.com</subject><body>&lt;b>done&lt;/b></body><content_type>text/htm
 	if want := []string{"a@example.com", "b@example.com", "c@example.com", "hidden@example.com"}; !slices.Equal(got.Recipients, want) {
 		t.Errorf("went to %q", got.Recipients)
 	}
-	message, err := mail.ReadMessage(strings.NewReader(got.Data))
+	message, err := netmail.ReadMessage(strings.NewReader(got.Data))
 	if err != nil {
 		t.Fatal(err)
 	}

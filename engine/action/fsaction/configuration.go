@@ -6,6 +6,7 @@ import (
 	"maps"
 	"strconv"
 
+	"github.com/howdah/howdah/connectors/clusters"
 	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/hpdl/el"
 	"github.com/howdah/howdah/hpdl/props"
@@ -26,7 +27,7 @@ func (r *run) readConfiguration(ctx context.Context) error {
 		if err != nil {
 			return failf("IOException", "%v", err)
 		}
-		for _, name := range []string{filesystem.UmaskProperty, propTrash} {
+		for _, name := range []string{clusters.UmaskProperty, propTrash} {
 			if value := xmldoc.Trim(conf[name]); value != "" {
 				r.conf[name], err = el.EvaluateXML(value, r.Env)
 				if err != nil {
@@ -51,7 +52,7 @@ func (r *run) trashEnabled(uri string) bool {
 
 // umask returns the one for what is made at uri.
 func (r *run) umask(uri string) (filesystem.Umask, error) {
-	mask, err := filesystem.ParseUmask(r.property(uri, filesystem.UmaskProperty))
+	mask, err := filesystem.ParseUmask(r.property(uri, clusters.UmaskProperty))
 	if err != nil {
 		return 0, failf("IllegalArgumentException", "%v", err)
 	}

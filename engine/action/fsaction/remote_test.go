@@ -12,6 +12,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 
+	"github.com/howdah/howdah/connectors/clusters"
 	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/localstack/testbed/hadoop"
@@ -22,7 +23,7 @@ func TestHDFS(t *testing.T) {
 	t.Parallel()
 	cluster := hadoop.Shared(t)
 	conf := cluster.Settings()
-	table := filesystem.New(&settings.Settings{Clusters: map[string]settings.Cluster{"test": conf}})
+	table := filesystem.New(&settings.Settings{Set: clusters.Set{Clusters: map[string]clusters.Cluster{"test": conf}}})
 	t.Cleanup(func() { table.Close() })
 	fresh := func(t testing.TB) site {
 		s := site{t, table.As("ann"), cluster.NameNode + "/tmp/fs-" + strings.ToLower(rand.Text())}
@@ -39,8 +40,8 @@ func TestHDFS(t *testing.T) {
 	if got := s.run(s.attempt(`<chgrp path="ROOT/f" group="wheel"/>`)); got != "FS014" {
 		t.Errorf("chgrp to another's group: got %q", got)
 	}
-	conf.Hadoop = map[string]string{filesystem.UmaskProperty: "077"}
-	strict := filesystem.New(&settings.Settings{Clusters: map[string]settings.Cluster{"test": conf}})
+	conf.Hadoop = map[string]string{clusters.UmaskProperty: "077"}
+	strict := filesystem.New(&settings.Settings{Set: clusters.Set{Clusters: map[string]clusters.Cluster{"test": conf}}})
 	defer strict.Close()
 	a := s.attempt(`<mkdir path="ROOT/d"/>`)
 	a.Files = strict.As("ann")

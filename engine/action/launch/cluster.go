@@ -11,10 +11,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/howdah/howdah/connectors/clusters"
 	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/connectors/yarn"
 	"github.com/howdah/howdah/engine/action"
-	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/hpdl/secret"
 	"github.com/howdah/howdah/launcher"
 )
@@ -32,7 +32,7 @@ const (
 // cluster is the site of a YARN cluster.
 type cluster struct {
 	*run
-	config settings.Cluster
+	config clusters.Cluster
 }
 
 func openCluster(r *run) (site, error) {
@@ -47,7 +47,7 @@ func openCluster(r *run) (site, error) {
 	return &cluster{r, config}, nil
 }
 
-func (s *shared) client(config settings.Cluster) *yarn.Client {
+func (s *shared) client(config clusters.Cluster) *yarn.Client {
 	client, _ := s.clients.LoadOrStore(fmt.Sprint(config.ResourceManagers, config.HistoryServer), yarn.NewClient(config.ResourceManagers, config.HistoryServer))
 	return client.(*yarn.Client)
 }
@@ -86,7 +86,7 @@ func (c *cluster) admit(ctx context.Context, p *Plan) (string, func(), error) {
 }
 
 func (c *cluster) start(ctx context.Context, p *Plan, spec *launcher.Spec, save func() error) error {
-	here := launcher.Shareable(c.config)
+	here := c.config.Shareable()
 	spec.Cluster = &here
 	resources, err := c.resources(ctx, p, spec)
 	if err != nil {

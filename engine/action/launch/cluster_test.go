@@ -10,6 +10,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/howdah/howdah/connectors/clusters"
 	"github.com/howdah/howdah/connectors/yarn"
 	"github.com/howdah/howdah/engine/action"
 	"github.com/howdah/howdah/engine/settings"
@@ -23,7 +24,7 @@ func clusterRig(t testing.TB) *rig {
 	config := c.Settings()
 	config.Aliases = []string{"old-name.invalid:8020"}
 	s := settings.Default()
-	s.Clusters, s.DefaultCluster, s.LauncherDir = map[string]settings.Cluster{"test": config}, "test", hadoop.LauncherDir(t)
+	s.Clusters, s.DefaultCluster, s.LauncherDir = map[string]clusters.Cluster{"test": config}, "test", hadoop.LauncherDir(t)
 	r := newRig(t, s, "launch", c.NameNode+"/user/launch/"+rand.Text())
 	t.Cleanup(func() { r.must(r.files.Delete(context.Background(), r.app)) })
 	return r

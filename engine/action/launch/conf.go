@@ -8,12 +8,12 @@ import (
 	"strings"
 
 	"github.com/howdah/howdah/connectors/filesystem"
+	"github.com/howdah/howdah/connectors/yarn"
 	"github.com/howdah/howdah/engine/action"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/hpdl/el"
 	"github.com/howdah/howdah/hpdl/props"
 	"github.com/howdah/howdah/hpdl/xmldoc"
-	"github.com/howdah/howdah/launcher"
 )
 
 // forbidden are the properties by which an action could become another user's
@@ -53,7 +53,7 @@ func (p *Plan) configure(ctx context.Context) error {
 		p.setDefault(p.Job.Group, "mapreduce.job.acl-modify-job")
 	}
 	p.Conf["oozie.child.mapreduce.job.tags"] = p.ChildTag
-	for _, name := range launcher.TagProperties {
+	for _, name := range yarn.TagProperties {
 		p.Conf[name] = strings.Join(append(splitList(p.Conf[name]), p.ChildTag), ",")
 	}
 	return nil

@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/howdah/howdah/connectors/clusters"
 	"github.com/howdah/howdah/engine/action"
-	"github.com/howdah/howdah/engine/settings"
 )
 
 func TestCountersAreWholeOrAbsent(t *testing.T) {
@@ -25,7 +25,7 @@ func TestCountersAreWholeOrAbsent(t *testing.T) {
 	}))
 	defer history.Close()
 	r := localRig(t)
-	r.settings.Clusters = map[string]settings.Cluster{"main": {ResourceManagers: []string{history.URL}, HistoryServer: history.URL}}
+	r.settings.Clusters = map[string]clusters.Cluster{"main": {ResourceManagers: []string{history.URL}, HistoryServer: history.URL}}
 	for ids, want := range map[string]string{"job_1_1 job_1_1": `{"g":{"n":4}}`, "job_1_2": "", "job_1_1 job_1_2": "", "job_1_1 job_1_3": ""} {
 		x := r.try("<sqoop><resource-manager>local</resource-manager></sqoop>")
 		run, err := x.executor().(*executor).open(x.Attempt)

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/howdah/howdah/connectors/filesystem"
+	"github.com/howdah/howdah/connectors/clusters"
 	"github.com/howdah/howdah/localstack/testbed/hadoop"
 	"github.com/howdah/howdah/localstack/testbed/toolcache"
 	"github.com/howdah/howdah/localstack/testbed/tools"
@@ -77,10 +77,10 @@ func TestPrepareAndUploadsFollowTheClustersUmask(t *testing.T) {
 	r := clusterRig(t)
 	r.write("in", "")
 	cluster := r.settings.Clusters["test"]
-	cluster.Hadoop = map[string]string{filesystem.UmaskProperty: "027"}
+	cluster.Hadoop = map[string]string{clusters.UmaskProperty: "027"}
 	r.settings.Clusters["test"] = cluster
 	r.wantModes("cluster", "", 0o750, 0o640)
-	r.wantModes("action", configuration(filesystem.UmaskProperty, "002"), 0o775, 0o664)
+	r.wantModes("action", configuration(clusters.UmaskProperty, "002"), 0o775, 0o664)
 }
 
 // The two names of this property are not among those that Howdah knows.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/howdah/howdah/connectors/yarn"
 	"github.com/howdah/howdah/hpdl/props"
 	"github.com/howdah/howdah/hpdl/xmldoc"
 	"github.com/howdah/howdah/launcher"
@@ -30,7 +31,7 @@ func planJava(ctx context.Context, p *Plan) error {
 	for _, name := range system.Names() {
 		options = append(options, "-D"+name+"="+system[name])
 	}
-	for _, name := range launcher.TagProperties {
+	for _, name := range yarn.TagProperties {
 		defaults[name] = p.Conf[name]
 	}
 

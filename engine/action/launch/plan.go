@@ -32,7 +32,7 @@ type Plan struct {
 	// NameNode is the URI of the action's default filesystem.
 	NameNode string
 	// ChildTag is the YARN tag by which children are found and killed. Conf has it
-	// under each of launcher.TagProperties.
+	// under each of yarn.TagProperties.
 	ChildTag string
 	Command  launcher.Command
 
@@ -116,7 +116,7 @@ func (p *Plan) complete(ctx context.Context) (*launcher.Spec, error) {
 	return &launcher.Spec{
 		Format: launcher.Format, User: p.Job.User,
 		Dir: p.run.state.Dir, Log: p.run.state.Log, Callback: p.CallbackURL,
-		MaxRuns: p.Launcher.MaxAttempts, Mounts: launcher.MountsOf(p.run.settings), ChildTag: p.ChildTag,
+		MaxRuns: p.Launcher.MaxAttempts, Mounts: launcher.NewMounts(&p.run.settings.Set, p.run.settings.Metastores, p.run.settings.DataDir), ChildTag: p.ChildTag,
 		Prepare: steps, Conf: p.Conf, ConfOrder: p.confOrder, Command: p.Command,
 	}, nil
 }

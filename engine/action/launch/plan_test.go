@@ -12,10 +12,10 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/howdah/howdah/connectors/clusters"
 	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/connectors/yarn"
 	"github.com/howdah/howdah/engine/action"
-	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/hpdl/props"
 )
 
@@ -102,7 +102,7 @@ func TestSlotsCountWhatTheListingCannotHaveSeen(t *testing.T) {
 
 func TestALocalActionsPathsAreOnTheDefaultFilesystem(t *testing.T) {
 	r := localRig(t)
-	r.settings.Clusters = map[string]settings.Cluster{"main": {NameNodes: []string{"nn.invalid:8020"}}}
+	r.settings.Clusters = map[string]clusters.Cluster{"main": {NameNodes: []string{"nn.invalid:8020"}}}
 	x := r.script("true", "<resource-manager>local</resource-manager>")
 	run, err := x.executor().(*executor).open(x.Attempt)
 	r.must(err)

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/howdah/howdah/connectors/clusters"
 	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/localstack/testbed/tools"
 )
@@ -50,7 +51,7 @@ func TestPrepareAndUploadsFollowTheActionsUmask(t *testing.T) {
 	t.Parallel()
 	r := localRig(t)
 	r.wantModes("plain", "", 0o755, 0o644)
-	r.wantModes("shared", configuration(filesystem.UmaskProperty, "007"), 0o770, 0o660)
-	r.script("true", configuration(filesystem.UmaskProperty, "tight"), `<prepare><mkdir path="APP/new"/></prepare>`).
-		start().fails("JA018", filesystem.UmaskProperty, "tight")
+	r.wantModes("shared", configuration(clusters.UmaskProperty, "007"), 0o770, 0o660)
+	r.script("true", configuration(clusters.UmaskProperty, "tight"), `<prepare><mkdir path="APP/new"/></prepare>`).
+		start().fails("JA018", clusters.UmaskProperty, "tight")
 }

@@ -11,7 +11,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/howdah/howdah/engine/settings"
+	"github.com/howdah/howdah/connectors/clusters"
 	"github.com/howdah/howdah/localstack/testbed/toolcache"
 )
 
@@ -29,14 +29,14 @@ func Shared(t testing.TB) *Cluster {
 }
 
 // Settings returns the cluster as an entry of Settings.Clusters.
-func (c *Cluster) Settings() settings.Cluster {
-	return settings.Cluster{
+func (c *Cluster) Settings() clusters.Cluster {
+	return clusters.Cluster{
 		Name:             "test",
 		NameNodes:        []string{strings.TrimPrefix(c.NameNode, "hdfs://")},
 		ResourceManagers: []string{c.ResourceManagerURL},
 		Schedulers:       []string{"localhost:8030"},
 		HistoryServer:    c.HistoryServerURL,
-		Staging:          settings.DefaultStaging,
+		Staging:          clusters.DefaultStaging,
 	}
 }
 

@@ -1,4 +1,4 @@
-package settings
+package clusters
 
 import (
 	"cmp"
@@ -16,7 +16,7 @@ import (
 
 var siteFiles = []string{"core-site.xml", "hdfs-site.xml", "yarn-site.xml", "mapred-site.xml"}
 
-// readConfDir fills in what the settings leave out from the cluster's site files.
+// readConfDir fills in what is left out from the cluster's site files.
 func (c *Cluster) readConfDir() error {
 	conf, err := ReadSiteFiles(c.ConfDir)
 	if err != nil {

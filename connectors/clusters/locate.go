@@ -1,4 +1,4 @@
-package settings
+package clusters
 
 import (
 	"cmp"
@@ -17,7 +17,7 @@ func NoKerberos(cluster string) error {
 	return diag.Errorf(codeCluster, "cluster %s uses Kerberos, which this version does not support", diag.Quote(cluster))
 }
 
-func (s *Settings) locate(c Cluster) (Cluster, error) {
+func (s *Set) locate(c Cluster) (Cluster, error) {
 	switch {
 	case c.EMR == "":
 		return c, nil
@@ -30,26 +30,24 @@ func (s *Settings) locate(c Cluster) (Cluster, error) {
 
 // locateCluster is findCluster for addresses that only EMR knows, too. A cluster
 // that is down holds up no other whose address the settings give.
-func (s *Settings) locateCluster(address string) (Cluster, error) {
+func (s *Set) locateCluster(address string) (Cluster, error) {
 	c, err := s.findCluster(address)
 	if err == nil {
 		return s.locate(c)
 	}
-	present := Settings{DefaultCluster: s.DefaultCluster}
+	present := Set{DefaultCluster: s.DefaultCluster}
 	var unlocated error
 	present.Clusters, unlocated = s.LocatedClusters()
-	if c, err = present.findCluster(address); err != nil {
-		if unlocated != nil {
-			err = fmt.Errorf("%s is not the address of a cluster that is up: %w", diag.Quote(address), unlocated)
-		}
-		return Cluster{}, err
+	c, err = present.findCluster(address)
+	if err != nil && unlocated != nil {
+		return Cluster{}, fmt.Errorf("%s is not the address of a cluster that is up: %w", diag.Quote(address), unlocated)
 	}
-	return c, nil
+	return c, err
 }
 
 // LocatedClusters is Clusters with their present addresses. One that cannot be
 // looked up stays as it is, and the error is the first one that may pass.
-func (s *Settings) LocatedClusters() (clusters map[string]Cluster, first error) {
+func (s *Set) LocatedClusters() (clusters map[string]Cluster, first error) {
 	clusters = maps.Clone(s.Clusters)
 	for _, c := range s.clustersInOrder() {
 		if located, err := s.locate(c); err == nil {
@@ -59,16 +57,4 @@ func (s *Settings) LocatedClusters() (clusters map[string]Cluster, first error) 
 		}
 	}
 	return clusters, first
-}
-
-func (r *reader) checkEMR(key string, c *Cluster) {
-	if c.EMR == "" {
-		return
-	}
-	if c.ConfDir != "" || len(c.NameNodes)+len(c.ResourceManagers)+len(c.Schedulers) > 0 {
-		r.fail(key+".emr", "what definitions call the cluster goes in `aliases`", "a cluster has either `emr` or addresses of its own")
-	}
-	if !matches(`[\w.-]+`)(c.Name) {
-		r.fail(key, "", "the name of an EMR cluster's entry stands in URIs, so it may have only letters, digits, dots, hyphens and underscores")
-	}
 }

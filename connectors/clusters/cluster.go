@@ -1,0 +1,119 @@
+// Package clusters describes Hadoop clusters: their addresses, what their site
+// files say, and which of them an address in a definition means.
+package clusters
+
+import (
+	"cmp"
+	"maps"
+	"net"
+	"net/url"
+	"slices"
+	"strings"
+)
+
+const (
+	// DefaultStaging is a cluster's Staging unless it is given another.
+	DefaultStaging = "/user/${user}/.howdah"
+
+	codeCluster = "E0901"
+
+	nameNodePort        = "8020"
+	schedulerPort       = "8030"
+	resourceManagerPort = "8032"
+)
+
+// UmaskProperty is Hadoop's property for the modes of new files and folders.
+const UmaskProperty = "fs.permissions.umask-mode"
+
+// Cluster is one Hadoop cluster, given by ConfDir, by EMR or by its addresses.
+type Cluster struct {
+	Name    string `yaml:"-"`
+	ConfDir string `yaml:"conf_dir"`
+	EMR     string `yaml:"emr"`
+	// NameNodes are RPC addresses, host:port; several mean high availability.
+	NameNodes []string `yaml:"name_nodes"`
+	// NameService is what the cluster itself calls its NameNodes, if it has a name for them.
+	NameService string `yaml:"name_service"`
+	// ResourceManagers are web URLs; several mean high availability.
+	ResourceManagers []string `yaml:"resource_managers"`
+	// Schedulers are the ResourceManagers' RPC addresses for ApplicationMasters.
+	Schedulers    []string `yaml:"schedulers"`
+	HistoryServer string   `yaml:"history_server"`
+	// Aliases are what definitions call this cluster's NameNode and
+	// ResourceManager: host:8020, host:8032, a name service.
+	Aliases []string `yaml:"aliases"`
+	// Staging is the folder for launchers' files; ${user} stands for the job's user.
+	Staging string `yaml:"staging"`
+	// Hadoop holds the properties read from ConfDir.
+	Hadoop map[string]string `yaml:"-"`
+}
+
+// Complete fills in what is left out, from the site files in ConfDir and from Hadoop's usual ports.
+func (c *Cluster) Complete() error {
+	c.Staging = cmp.Or(c.Staging, DefaultStaging)
+	if c.ConfDir != "" {
+		if err := c.readConfDir(); err != nil {
+			return err
+		}
+	}
+	if len(c.Schedulers) == 0 {
+		c.Schedulers = c.resourceManagerHosts(schedulerPort)
+	}
+	return nil
+}
+
+// addresses lists all that a definition may call the cluster.
+func (c Cluster) addresses() []string {
+	all := slices.Concat(c.Aliases, c.NameNodes, c.ResourceManagers, c.resourceManagerHosts(resourceManagerPort), []string{c.Name})
+	if c.NameService != "" {
+		all = append(all, c.NameService)
+	}
+	return all
+}
+
+// resourceManagerHosts returns each ResourceManager's host, with another port.
+func (c Cluster) resourceManagerHosts(port string) []string {
+	var addresses []string
+	for _, web := range c.ResourceManagers {
+		if u, err := url.Parse(web); err == nil {
+			addresses = append(addresses, net.JoinHostPort(u.Hostname(), port))
+		}
+	}
+	return addresses
+}
+
+// FileSystem returns the cluster's default filesystem as its own nodes name it,
+// such as hdfs://host:8020, or "" if it has none.
+func (c Cluster) FileSystem() string {
+	switch {
+	case c.NameService != "":
+		return "hdfs://" + c.NameService
+	case len(c.NameNodes) > 0:
+		return "hdfs://" + c.NameNodes[0]
+	}
+	return defaultFS(c.Hadoop)
+}
+
+// StagingDir returns the URI of the folder for a user's launchers' files.
+func (c Cluster) StagingDir(user string) string {
+	dir := strings.ReplaceAll(cmp.Or(c.Staging, DefaultStaging), "${user}", user)
+	if strings.HasPrefix(dir, "/") {
+		return strings.TrimSuffix(c.FileSystem(), "/") + dir
+	}
+	return dir
+}
+
+// Shareable returns the cluster with only those Hadoop properties that say how to
+// use HDFS. The others may hold the server's keys, which users must not read.
+func (c Cluster) Shareable() Cluster {
+	c.Hadoop = maps.Clone(c.Hadoop)
+	maps.DeleteFunc(c.Hadoop, func(name, _ string) bool {
+		switch name {
+		case "fs.defaultFS", "fs.default.name", "hadoop.security.authentication", "dfs.nameservices",
+			"dfs.client.use.datanode.hostname", "dfs.data.transfer.protection", "dfs.encrypt.data.transfer", UmaskProperty:
+			return false
+		}
+		return !strings.HasPrefix(name, "dfs.ha.namenodes.") && !strings.HasPrefix(name, "dfs.namenode.rpc-address")
+	})
+	return c
+}

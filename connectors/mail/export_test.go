@@ -1,0 +1,4 @@
+package mail
+
+// SendTrusting is Send with certificate authorities of the test's own.
+var SendTrusting = send
