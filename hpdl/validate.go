@@ -1,8 +1,6 @@
 package hpdl
 
 import (
-	"strings"
-
 	"github.com/beevik/etree"
 
 	"github.com/howdah/howdah/hpdl/bundledef"
@@ -17,7 +15,7 @@ import (
 func expressionWarnings(doc *xmldoc.Document) (warnings diag.Problems) {
 	warn := func(at *etree.Element, err error) {
 		if err != nil && !warnings.Full() {
-			message := strings.TrimPrefix(err.Error(), el.Code+": ")
+			message := diag.Message(err)
 			warnings = append(warnings, diag.Problem{Position: doc.Position(at), Warning: true, Code: el.Code, Message: message})
 		}
 	}

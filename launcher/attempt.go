@@ -138,7 +138,7 @@ func retry(ctx context.Context, call func() error) error {
 	for wait := 250 * time.Millisecond; ; wait = min(2*wait, 10*time.Second) {
 		err := call()
 		_, refused := errors.AsType[*filesystem.Refusal](err)
-		if err == nil || refused || errors.Is(err, fs.ErrPermission) || diag.Code(err) != "" || time.Now().After(deadline) {
+		if err == nil || refused || errors.Is(err, fs.ErrPermission) || diag.IsMistake(err) || time.Now().After(deadline) {
 			return err
 		}
 		logf("trying again in %v: %v", wait, err)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/howdah/howdah/connectors/filesystem"
+	"github.com/howdah/howdah/hpdl/paths"
 )
 
 // Prepare carries out the steps of a <prepare>, in order, until one fails.
@@ -31,7 +32,7 @@ func mkdir(ctx context.Context, files filesystem.Files, spec *Spec, uri string) 
 
 // remove deletes what a glob matches, for good: Oozie's prepare skips the trash.
 func remove(ctx context.Context, files filesystem.Files, pattern string) error {
-	if filesystem.Parse(pattern).Scheme == "hcat" {
+	if paths.Parse(pattern).Scheme == "hcat" {
 		return files.DropPartitions(ctx, pattern)
 	}
 	matches, err := files.Glob(ctx, pattern)

@@ -118,7 +118,7 @@ func (p *coordinatorPage) fit(runs []*coordinator.Brief) ([]*coordinator.Brief, 
 			continue
 		}
 		app, err := p.Workflows.Definition(p.ctx, run.Workflow)
-		if diag.Code(err) != "" {
+		if diag.IsNoJob(err) {
 			break // It has been purged.
 		} else if err != nil {
 			return nil, nil, err

@@ -97,7 +97,7 @@ func (v *call) trail(kind job.Kind, parent string) (trail []link, err error) {
 	for parent != "" && len(trail) < maxAncestors {
 		id, part, _ := strings.Cut(parent, "@")
 		h, err := v.Header(v.ctx, id)
-		if diag.Code(err) != "" {
+		if diag.IsNoJob(err) {
 			break // It has been purged.
 		} else if err != nil {
 			return nil, err

@@ -9,6 +9,7 @@ import (
 	"github.com/howdah/howdah/engine/coordinator"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/hpdl/diag"
+	"github.com/howdah/howdah/hpdl/props"
 )
 
 const (
@@ -141,7 +142,7 @@ func listOf(kind job.Kind) func(*call) error {
 		if !known {
 			return badRequest("The parameter status is running, failed, suspended, prep or succeeded, not " + diag.Quote(view.Status) + ".")
 		}
-		filter := job.Filter{Kind: kind, Text: view.Text, Users: job.SplitList(view.User), Statuses: statuses}
+		filter := job.Filter{Kind: kind, Text: view.Text, Users: props.SplitList(view.User), Statuses: statuses}
 		if view.Name != "" {
 			filter.Names = []string{view.Name}
 		}

@@ -169,7 +169,7 @@ func (c *call) nodeInEachRun() error {
 			continue
 		}
 		info, err := c.Workflows.Info(c.ctx, a.Workflow)
-		if diag.Code(err) == "E0604" {
+		if diag.IsNoJob(err) {
 			continue
 		} else if err != nil {
 			return err

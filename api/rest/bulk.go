@@ -11,6 +11,7 @@ import (
 	"github.com/howdah/howdah/engine/coordinator"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/store"
+	"github.com/howdah/howdah/hpdl/props"
 )
 
 // bulkQuery asks for actions across the coordinators of some bundles.
@@ -26,7 +27,7 @@ func (c *call) bulkQuery() (q bulkQuery, err error) {
 	if err != nil {
 		return q, err
 	}
-	list := func(name string) []string { return job.SplitList(strings.Join(t.values[name], ",")) }
+	list := func(name string) []string { return props.SplitList(strings.Join(t.values[name], ",")) }
 	q.bundles, q.coordinators = list("bundle"), list("coordinators")
 	if q.bundles == nil {
 		return q, missing("bundle")

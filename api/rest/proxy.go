@@ -35,7 +35,7 @@ func wrap(tool string, conf props.Map) ([]byte, error) {
 		return nil, err
 	}
 	nameNode := cmp.Or(expanded["fs.defaultFS"], expanded["fs.default.name"])
-	if folders := job.SplitList(expanded["oozie.libpath"]); len(folders) > 0 {
+	if folders := props.SplitList(expanded["oozie.libpath"]); len(folders) > 0 {
 		for i, folder := range folders {
 			if strings.HasPrefix(folder, "/") {
 				folders[i] = strings.TrimSuffix(nameNode, "/") + folder
@@ -59,13 +59,13 @@ func wrap(tool string, conf props.Map) ([]byte, error) {
 	xmldoc.AddChild(kill, "message", tool+" failed, error message[${wf:errorMessage(wf:lastErrorNode())}]")
 	root.CreateElement("end").CreateAttr("name", "end")
 
-	addAll(body, "job-tracker", job.SplitList(expanded["yarn.resourcemanager.address"]))
-	addAll(body, "name-node", job.SplitList(nameNode))
+	addAll(body, "job-tracker", props.SplitList(expanded["yarn.resourcemanager.address"]))
+	addAll(body, "name-node", props.SplitList(nameNode))
 	if err := addWork(body, tool, expanded); err != nil {
 		return nil, err
 	}
-	addAll(body, "file", job.SplitList(expanded["oozie.files"]))
-	addAll(body, "archive", job.SplitList(expanded["oozie.archives"]))
+	addAll(body, "file", props.SplitList(expanded["oozie.files"]))
+	addAll(body, "archive", props.SplitList(expanded["oozie.archives"]))
 	return []byte(xmldoc.String(root)), nil
 }
 

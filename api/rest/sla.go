@@ -16,6 +16,7 @@ import (
 	"github.com/howdah/howdah/engine/sla"
 	"github.com/howdah/howdah/hpdl/calendar"
 	"github.com/howdah/howdah/hpdl/diag"
+	"github.com/howdah/howdah/hpdl/props"
 	"github.com/howdah/howdah/hpdl/xmldoc"
 )
 
@@ -231,5 +232,5 @@ func (c *call) adjustSLAs() (err error) {
 	if err != nil {
 		return err
 	}
-	return c.AdjustSLAs(c.ctx, c.job.ID, job.SplitList(c.param("coordinators")), adjustment)
+	return c.AdjustSLAs(c.ctx, c.job.ID, props.SplitList(c.param("coordinators")), adjustment)
 }

@@ -12,11 +12,11 @@ import (
 	"strings"
 
 	"github.com/howdah/howdah/api/wire"
-	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/engine/access"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/hpdl"
 	"github.com/howdah/howdah/hpdl/diag"
+	"github.com/howdah/howdah/hpdl/paths"
 	"github.com/howdah/howdah/hpdl/props"
 	"github.com/howdah/howdah/hpdl/xmldoc"
 )
@@ -121,7 +121,7 @@ func (c *call) store(kind job.Kind, conf props.Map, definition []byte) error {
 	}
 	file := expanded[kind.PathProperty()]
 	if !strings.HasSuffix(file, ".xml") {
-		file = filesystem.Join(file, string(kind)+".xml")
+		file = paths.Join(file, string(kind)+".xml")
 	}
 	if _, problems := hpdl.Validate(file, definition); problems.Err() != nil {
 		return problems.Err()

@@ -133,7 +133,7 @@ func (v *visit) evaluate(at func() diag.Position, text string, language el.Env) 
 }
 
 func (v *visit) mistake(at diag.Position, err error) {
-	v.report(Error, "expression", at, "%s", strings.TrimPrefix(err.Error(), el.Code+": "))
+	v.report(Error, "expression", at, "%s", diag.Message(err))
 }
 
 func (v *visit) variables(at func() diag.Position, text string, g *guess) {

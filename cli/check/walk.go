@@ -15,9 +15,9 @@ import (
 	"github.com/beevik/etree"
 
 	"github.com/howdah/howdah/cli/checkout"
-	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/hpdl/diag"
+	"github.com/howdah/howdah/hpdl/paths"
 	"github.com/howdah/howdah/hpdl/props"
 	"github.com/howdah/howdah/hpdl/secret"
 	"github.com/howdah/howdah/hpdl/xmldoc"
@@ -118,7 +118,7 @@ func (w *walk) enter(parent *visit, app checkout.Application, g given) *Applicat
 
 // follow checks the application that a definition names.
 func (v *visit) follow(at diag.Position, kind job.Kind, uri string, g given) {
-	if u := filesystem.Parse(uri); uri != "" && u.Scheme == "" && !path.IsAbs(u.Path) && !isUnknown(uri) {
+	if u := paths.Parse(uri); uri != "" && u.Scheme == "" && !path.IsAbs(u.Path) && !isUnknown(uri) {
 		uri = path.Join("/user", v.conf["user.name"], uri)
 	}
 	local := v.locate(at, "the "+string(kind), uri, holds(kind))
@@ -160,7 +160,7 @@ func (v *visit) locate(at diag.Position, what, uri string, acceptable func(strin
 
 // appFile is locate for a file whose path may be relative to the application.
 func (v *visit) appFile(at diag.Position, what, name string) string {
-	if u := filesystem.Parse(name); u.Scheme != "" || path.IsAbs(u.Path) || isUnknown(name) {
+	if u := paths.Parse(name); u.Scheme != "" || path.IsAbs(u.Path) || isUnknown(name) {
 		return v.locate(at, what, name, checkout.Exists)
 	}
 	if local := filepath.Join(v.dir, name); checkout.Exists(local) {

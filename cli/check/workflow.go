@@ -44,7 +44,7 @@ func (v *visit) workflow() {
 	}
 	defaults := v.defaults(filepath.Join(v.dir, "config-default.xml"))
 	if submitted, err := v.conf.Expand(); err == nil {
-		for _, uri := range slices.Backward(job.SplitList(submitted["oozie.default.configuration.path"])) {
+		for _, uri := range slices.Backward(props.SplitList(submitted["oozie.default.configuration.path"])) {
 			local := v.locate(v.whole(), "the default configuration", uri, checkout.IsFile)
 			defaults = props.Merge(defaults, v.defaults(local))
 			if local == "" {
@@ -250,7 +250,7 @@ func (v *visit) files(n *workflowdef.Node, body evaluated) (linked []string) {
 		at := body.at[element]
 		switch element.Tag {
 		case "file", "archive":
-			for _, entry := range job.SplitList(element.Text()) {
+			for _, entry := range props.SplitList(element.Text()) {
 				file, name, _ := strings.Cut(entry, "#")
 				if plain, err := url.PathUnescape(file); err == nil {
 					file = plain

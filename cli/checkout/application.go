@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/engine/job"
+	"github.com/howdah/howdah/hpdl/paths"
 	"github.com/howdah/howdah/hpdl/props"
 	"github.com/howdah/howdah/hpdl/xmldoc"
 )
@@ -47,7 +47,7 @@ func Locate(name string, conf props.Map) (Application, error) {
 	}
 	candidates := Kinds
 	if i := slices.IndexFunc(Kinds, func(k job.Kind) bool { return conf[k.PathProperty()] != "" }); i >= 0 {
-		if named := filepath.Join(name, filesystem.Base(deployedPath(Kinds[i], conf))); strings.HasSuffix(named, ".xml") && IsFile(named) {
+		if named := filepath.Join(name, paths.Base(deployedPath(Kinds[i], conf))); strings.HasSuffix(named, ".xml") && IsFile(named) {
 			return Application{Kinds[i], named}, nil
 		}
 		candidates = Kinds[i : i+1]
@@ -84,14 +84,14 @@ func (a Application) Deploy(conf props.Map, mounts ...Mount) *Checkout {
 		c.Mount(m)
 	}
 	uri := deployedPath(a.Kind, conf)
-	if u := filesystem.Parse(uri); !strings.HasPrefix(u.Path, "/") || u.Scheme == "file" || strings.Contains(uri, "${") {
-		uri = filesystem.Join("hdfs://sandbox/apps", filepath.Base(dir))
+	if u := paths.Parse(uri); !strings.HasPrefix(u.Path, "/") || u.Scheme == "file" || strings.Contains(uri, "${") {
+		uri = paths.Join("hdfs://sandbox/apps", filepath.Base(dir))
 	} else if strings.HasSuffix(u.Path, ".xml") {
-		uri = filesystem.Dir(uri)
+		uri = paths.Dir(uri)
 	}
 	c.Mount(Mount{uri, dir})
 	if a.Path != dir {
-		uri = filesystem.Join(uri, filepath.Base(a.Path))
+		uri = paths.Join(uri, filepath.Base(a.Path))
 	}
 	a.Point(conf, uri)
 	return c

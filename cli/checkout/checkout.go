@@ -11,7 +11,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/howdah/howdah/connectors/filesystem"
+	"github.com/howdah/howdah/hpdl/paths"
 )
 
 // reach is how many folders above an application are searched outside a Git work tree.
@@ -50,9 +50,9 @@ func Within(dir, name string) bool {
 
 // place is a URI without what does not matter here: the name of its cluster.
 func place(uri string) string {
-	u := filesystem.Parse(uri)
+	u := paths.Parse(uri)
 	switch {
-	case filesystem.IsS3(u.Scheme):
+	case paths.IsS3(u.Scheme):
 		return path.Join("/s3:"+u.Authority, u.Path)
 	case u.Scheme == "file":
 		return path.Join("/file:", u.Path)
@@ -81,12 +81,12 @@ func (c *Checkout) Mounts() []Mount {
 func (c *Checkout) Mounted(uri string) string {
 	wanted := place(uri)
 	for _, m := range c.Mounts() {
-		if at := place(m.URI); Within(at, wanted) {
+		if at := place(m.URI); paths.Within(at, wanted) {
 			return filepath.Join(m.Local, wanted[len(at):])
 		}
 	}
-	if u := filesystem.Parse(uri); u.Scheme == "file" {
-		if Within(c.Root, u.Path) || slices.ContainsFunc(c.Mounts(), func(m Mount) bool { return Within(m.Local, u.Path) }) {
+	if u := paths.Parse(uri); u.Scheme == "file" {
+		if paths.Within(c.Root, u.Path) || slices.ContainsFunc(c.Mounts(), func(m Mount) bool { return paths.Within(m.Local, u.Path) }) {
 			return u.Path
 		}
 	}
@@ -102,13 +102,13 @@ func (c *Checkout) Beside(uri string, acceptable func(local string) bool) string
 	wanted := place(uri)
 	for _, m := range c.Mounts() {
 		at, local := place(m.URI), m.Local
-		if Within(at, wanted) {
+		if paths.Within(at, wanted) {
 			return ""
 		}
-		for !Within(at, wanted) {
+		for !paths.Within(at, wanted) {
 			at, local = path.Dir(at), filepath.Dir(local)
 		}
-		if found := filepath.Join(local, wanted[len(at):]); Within(c.Root, local) && acceptable(found) {
+		if found := filepath.Join(local, wanted[len(at):]); paths.Within(c.Root, local) && acceptable(found) {
 			return found
 		}
 	}
@@ -124,9 +124,9 @@ func (c *Checkout) Find(uri string, acceptable func(local string) bool) string {
 	if local := c.Beside(uri, acceptable); local != "" || c.Mounted(uri) != "" {
 		return local
 	}
-	names := strings.Split(strings.TrimPrefix(path.Join("/", filesystem.Parse(uri).Path), "/"), "/")
+	names := strings.Split(strings.TrimPrefix(path.Join("/", paths.Parse(uri).Path), "/"), "/")
 	for ; len(names) > 1 || len(names) == 1 && names[0] != "" && !slices.Contains(common, names[0]); names = names[1:] {
-		for dir := c.Dir; Within(c.Root, dir); dir = filepath.Dir(dir) {
+		for dir := c.Dir; paths.Within(c.Root, dir); dir = filepath.Dir(dir) {
 			if local := filepath.Join(dir, filepath.Join(names...)); acceptable(local) {
 				return local
 			} else if dir == c.Root {
@@ -140,7 +140,7 @@ func (c *Checkout) Find(uri string, acceptable func(local string) bool) string {
 // MountApplication mounts the folder of an application that was found by its file or by its folder.
 func (c *Checkout) MountApplication(uri, local string) {
 	if IsFile(local) {
-		uri, local = filesystem.Dir(uri), filepath.Dir(local)
+		uri, local = paths.Dir(uri), filepath.Dir(local)
 	}
 	if c.Mounted(uri) != local {
 		c.Mount(Mount{uri, local})

@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/hpdl/props"
 )
@@ -30,7 +29,7 @@ func readProperties(file string) (props.Map, error) {
 // folders reads a list of ADDRESS=FOLDER, and returns the addresses of each folder. The address * is any other.
 func (c *converter) folders(property, fallback string) map[string][]string {
 	addresses := map[string][]string{}
-	for _, pair := range job.SplitList(cmp.Or(c.take(property), "*="+fallback)) {
+	for _, pair := range props.SplitList(cmp.Or(c.take(property), "*="+fallback)) {
 		address, dir, _ := strings.Cut(pair, "=")
 		dir = strings.TrimSpace(dir)
 		if !filepath.IsAbs(dir) {

@@ -15,7 +15,6 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/hpdl/props"
 	"github.com/howdah/howdah/hpdl/secret"
@@ -223,7 +222,7 @@ func (c *converter) proxyUsers() {
 }
 
 func (c *converter) admins() error {
-	admins := job.SplitList(c.take(service+"AuthorizationService.admin.users") + "," + c.take("oozie.serviceAuthorizationService.admin.users"))
+	admins := props.SplitList(c.take(service+"AuthorizationService.admin.users") + "," + c.take("oozie.serviceAuthorizationService.admin.users"))
 	file := filepath.Join(c.dir, "adminusers.txt")
 	data, err := os.ReadFile(file)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {

@@ -218,7 +218,7 @@ func (m *Migration) check(ctx context.Context, e *Entry, former any) error {
 	}
 	var verdict coordinator.Verdict
 	err := m.To.Post(ctx, "check", former, &verdict)
-	if diag.Code(err) != "" {
+	if diag.IsRefusal(err) {
 		e.set(Blocked, err.Error())
 		return nil
 	}

@@ -96,7 +96,7 @@ func (p *progress) workflow(id, prefix string) error {
 				p.line(a.ID(), workflow.Running, prefix+a.Name, a.Type)
 			}
 			// A child's id is stored before the child is, and it may then be refused.
-			if err := p.job(child, prefix+a.Name+" / "); diag.Code(err) == "" {
+			if err := p.job(child, prefix+a.Name+" / "); !diag.IsNoJob(err) {
 				over = over && p.over[child]
 				if err != nil {
 					return err

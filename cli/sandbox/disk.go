@@ -16,6 +16,7 @@ import (
 	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/hpdl/diag"
+	"github.com/howdah/howdah/hpdl/paths"
 )
 
 // disk is every filesystem as a folder of the sandbox. The checkout shows through
@@ -60,7 +61,7 @@ func isDefinition(local string) bool {
 
 // place is where a URI is on this machine.
 type place struct {
-	filesystem.URI
+	paths.URI
 	// root is the folder of its filesystem, and own its path in there.
 	root, own string
 	// shown is a file or a folder of the checkout that shows through, or "".
@@ -69,28 +70,28 @@ type place struct {
 
 var schemeForm = regexp.MustCompile(`^[a-z][a-z0-9+.-]*$`)
 
-func (d *disk) qualify(uri string) (filesystem.URI, error) {
-	u := filesystem.Parse(uri)
+func (d *disk) qualify(uri string) (paths.URI, error) {
+	u := paths.Parse(uri)
 	switch {
 	case u.Path == "" || strings.ContainsRune(uri, 0) || u.Scheme != "" && (!schemeForm.MatchString(u.Scheme) || !path.IsAbs(u.Path)):
 		return u, diag.Errorf("E0906", "%s is not a path", diag.Quote(uri))
 	case u.Scheme == "file":
 		qualified, err := d.local.Qualify(uri)
-		return filesystem.Parse(qualified), err
+		return paths.Parse(qualified), err
 	case u.Scheme == "" || u.Scheme == "hdfs":
 		u.Scheme, u.Authority = "hdfs", cmp.Or(u.Authority, d.nameNode)
 	case u.Authority == "":
 		return u, diag.Errorf("E0906", "%s names no bucket or host", diag.Quote(uri))
 	}
 	if !path.IsAbs(u.Path) {
-		u.Path = path.Join("/user", d.user, u.Path)
+		u.Path = paths.InHome(d.user, u.Path)
 	}
 	return u, nil
 }
 
 // folder is the name of a filesystem within the sandbox. All names for HDFS are
 // one cluster, but those that the settings give to another than the default.
-func (d *disk) folder(u filesystem.URI) string {
+func (d *disk) folder(u paths.URI) string {
 	name := func(text string) string {
 		text = url.PathEscape(text)
 		if strings.Trim(text, ".") == "" {
@@ -107,7 +108,7 @@ func (d *disk) folder(u filesystem.URI) string {
 		return "hdfs"
 	case u.Scheme == "file" || u.Scheme == "hcat":
 		return u.Scheme
-	case filesystem.IsS3(u.Scheme):
+	case paths.IsS3(u.Scheme):
 		return path.Join("s3", name(u.Authority))
 	}
 	return path.Join(u.Scheme, name(u.Authority))
@@ -126,11 +127,11 @@ func (v view) place(uri string) (place, error) {
 		p.own = filepath.Join(p.root, path.Clean(strings.ReplaceAll(u.Path, ";", "/")))
 		return p, nil
 	case u.Scheme != "file":
-	case checkout.Within(v.dir, u.Path):
+	case paths.Within(v.dir, u.Path):
 		return place{URI: u, root: v.dir, own: u.Path}, nil
-	case checkout.Within(v.named, u.Path):
+	case paths.Within(v.named, u.Path):
 		return place{URI: u, root: v.dir, own: filepath.Join(v.dir, u.Path[len(v.named):])}, nil
-	case v.launcher && checkout.Within(v.scratch, u.Path):
+	case v.launcher && paths.Within(v.scratch, u.Path):
 		return place{URI: u, root: v.scratch, own: u.Path}, nil
 	}
 	if v.hidden(p.own) {
@@ -178,11 +179,11 @@ func (v view) writable(uri string, follows bool) (place, error) {
 	if !follows {
 		through = filepath.Dir(p.own)
 	}
-	if real, err := realPath(through); err != nil || !checkout.Within(v.dir, real) {
+	if real, err := realPath(through); err != nil || !paths.Within(v.dir, real) {
 		return p, fmt.Errorf("%s: %w: it leads out of the sandbox", p.URI, fs.ErrPermission)
 	}
 	above := p.root
-	if parent, err := v.place(filesystem.Dir(p.String())); err == nil && parent.shown != "" && !checkout.IsFile(parent.shown) {
+	if parent, err := v.place(paths.Dir(p.String())); err == nil && parent.shown != "" && !checkout.IsFile(parent.shown) {
 		above = parent.own
 	}
 	if p.own != p.root || follows {
@@ -213,7 +214,7 @@ func (v view) copyIn(uri string) error {
 	for _, entry := range entries {
 		// A link to a folder could lead in a circle.
 		if err == nil && entry.Name() != ".git" && (entry.IsDir() || checkout.IsFile(filepath.Join(p.shown, entry.Name()))) {
-			err = v.copyIn(filesystem.Join(p.String(), entry.Name()))
+			err = v.copyIn(paths.Join(p.String(), entry.Name()))
 		}
 	}
 	return err

@@ -13,6 +13,7 @@ import (
 
 	"github.com/howdah/howdah/cli/checkout"
 	"github.com/howdah/howdah/connectors/filesystem"
+	"github.com/howdah/howdah/hpdl/paths"
 )
 
 // view implements filesystem.Files.
@@ -71,7 +72,7 @@ func (v view) Glob(ctx context.Context, pattern string) ([]filesystem.Info, erro
 	}
 	if special := strings.IndexAny(u.Path, `*?[{\`); special >= 0 {
 		cut := strings.LastIndex(u.Path[:special], "/") + 1
-		return v.below(ctx, filesystem.URI{Scheme: u.Scheme, Authority: u.Authority, Path: u.Path[:cut]}.String(), u.Path[cut:])
+		return v.below(ctx, paths.URI{Scheme: u.Scheme, Authority: u.Authority, Path: u.Path[:cut]}.String(), u.Path[cut:])
 	}
 	info, err := v.Stat(ctx, pattern)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -94,8 +95,8 @@ func (v view) below(ctx context.Context, folder, pattern string) ([]filesystem.I
 		}
 		for _, match := range matches {
 			// Braces can hold dots that lead up.
-			if local := filesystem.Parse(match.URI).Path; checkout.Within(layer, local) {
-				if info, err := v.Stat(ctx, filesystem.Join(p.String(), local[len(layer):])); err == nil {
+			if local := paths.Parse(match.URI).Path; paths.Within(layer, local) {
+				if info, err := v.Stat(ctx, paths.Join(p.String(), local[len(layer):])); err == nil {
 					found[info.URI] = info
 				}
 			}

@@ -12,6 +12,8 @@ import (
 	"sync/atomic"
 	"testing"
 	"testing/iotest"
+
+	"github.com/howdah/howdah/hpdl/paths"
 )
 
 // sandbox is a fresh folder on some filesystem.
@@ -21,7 +23,7 @@ type sandbox struct {
 	root  string
 }
 
-func (s sandbox) uri(name string) string { return Join(s.root, name) }
+func (s sandbox) uri(name string) string { return paths.Join(s.root, name) }
 
 func (s sandbox) ok(err error) {
 	s.Helper()

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/howdah/howdah/hpdl/diag"
+	"github.com/howdah/howdah/hpdl/paths"
 )
 
 const (
@@ -48,7 +49,7 @@ func (v view) Glob(ctx context.Context, pattern string) ([]Info, error) {
 			}
 			segments = append(segments, s)
 		}
-		if err := g.walk(ctx, URI{u.Scheme, u.Authority, "/"}.String(), segments); err != nil {
+		if err := g.walk(ctx, paths.URI{Scheme: u.Scheme, Authority: u.Authority, Path: "/"}.String(), segments); err != nil {
 			return nil, err
 		}
 	}
@@ -63,7 +64,7 @@ type globber struct {
 
 func (g globber) walk(ctx context.Context, uri string, rest []segment) error {
 	for len(rest) > 0 && rest[0].pattern == nil {
-		uri, rest = Join(uri, rest[0].literal), rest[1:]
+		uri, rest = paths.Join(uri, rest[0].literal), rest[1:]
 	}
 	if err := ctx.Err(); err != nil {
 		return err
@@ -81,7 +82,7 @@ func (g globber) walk(ctx context.Context, uri string, rest []segment) error {
 	}
 	for _, entry := range entries {
 		switch {
-		case entry.URI == uri || !rest[0].pattern.MatchString(Base(entry.URI)):
+		case entry.URI == uri || !rest[0].pattern.MatchString(paths.Base(entry.URI)):
 		case len(rest) == 1:
 			err = g.add(entry)
 		case entry.Dir:

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/howdah/howdah/engine/settings"
+	"github.com/howdah/howdah/hpdl/paths"
 )
 
 // dataSandbox has a data folder at srv/data, which the server knows as alias/data.
@@ -66,9 +67,9 @@ type rooted struct {
 }
 
 func (r rooted) Glob(ctx context.Context, pattern string) ([]Info, error) {
-	matches, err := r.local.files.Glob(ctx, r.local.root+Parse(pattern).Path)
+	matches, err := r.local.files.Glob(ctx, r.local.root+paths.Parse(pattern).Path)
 	for i := range matches {
-		matches[i].URI = Join("s3://bucket/", strings.TrimPrefix(matches[i].URI, r.local.root))
+		matches[i].URI = paths.Join("s3://bucket/", strings.TrimPrefix(matches[i].URI, r.local.root))
 	}
 	return matches, err
 }
@@ -100,9 +101,9 @@ func TestARootIsKnownByAllItsNames(t *testing.T) {
 	for _, uri := range []string{"file:///", "file://localhost", "file:///a/..", "s3://bucket", "s3a://bucket//"} {
 		s.refused(s.files.CheckRemove(uri))
 	}
-	link := Parse(s.uri("link"))
+	link := paths.Parse(s.uri("link"))
 	s.ok(os.Symlink("/", link.Path))
-	for _, u := range []URI{link, Parse("hdfs://nn/.reserved/raw"), Parse("hdfs://nn/.reserved/.inodes/16385")} {
+	for _, u := range []paths.URI{link, paths.Parse("hdfs://nn/.reserved/raw"), paths.Parse("hdfs://nn/.reserved/.inodes/16385")} {
 		if !leadsToRoot(u) {
 			t.Errorf("%s is not taken for a root", u)
 		}

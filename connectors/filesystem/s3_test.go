@@ -17,6 +17,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 
 	"github.com/howdah/howdah/engine/settings"
+	"github.com/howdah/howdah/hpdl/paths"
 	"github.com/howdah/howdah/localstack/testbed/moto"
 )
 
@@ -59,7 +60,7 @@ func TestS3(t *testing.T) {
 	t.Run("old folder markers and keys without a URI are not listed", func(t *testing.T) {
 		s := fresh(t)
 		s.write("d/f", "d_$folder$")
-		_, err := client.PutObject(t.Context(), &s3.PutObjectInput{Bucket: new("bucket"), Key: new(folderKey(Parse(s.root).Path) + "/x")})
+		_, err := client.PutObject(t.Context(), &s3.PutObjectInput{Bucket: new("bucket"), Key: new(folderKey(paths.Parse(s.root).Path) + "/x")})
 		s.ok(err)
 		s.has("", "d/")
 	})
@@ -103,7 +104,7 @@ func TestS3(t *testing.T) {
 		s := fresh(t)
 		defer func(size int64) { copyPartSize = size }(copyPartSize)
 		copyPartSize = 5 << 20
-		large, key := strings.Repeat("0123456789", 600_000), objectKey(Parse(s.root).Path)
+		large, key := strings.Repeat("0123456789", 600_000), objectKey(paths.Parse(s.root).Path)
 		_, err := client.PutObject(t.Context(), &s3.PutObjectInput{Bucket: new("bucket"), Key: new(key + "/a"),
 			Body: strings.NewReader(large), ContentType: new("text/csv")})
 		s.ok(err)

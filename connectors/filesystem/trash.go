@@ -8,6 +8,8 @@ import (
 	"path"
 	"strconv"
 	"time"
+
+	"github.com/howdah/howdah/hpdl/paths"
 )
 
 // ErrTrashOff is how Trash refuses on a filesystem that keeps no trash.
@@ -24,7 +26,7 @@ func (v view) Trash(ctx context.Context, uri string, enabled bool) error {
 				return err
 			}
 		}
-		home := path.Join("/user", v.user)
+		home := paths.Home(v.user)
 		if p.Scheme == "file" {
 			if home, err = os.UserHomeDir(); err != nil {
 				return refusef("there is no home folder for the trash")
@@ -34,22 +36,22 @@ func (v view) Trash(ctx context.Context, uri string, enabled bool) error {
 		switch {
 		case !enabled:
 			return ErrTrashOff
-		case within(trash, p.Path):
+		case paths.Within(trash, p.Path):
 			return refusef("it is in the trash already")
-		case within(p.Path, trash):
+		case paths.Within(p.Path, trash):
 			return refusef("it contains the trash")
 		}
-		return v.moveToTrash(ctx, p, URI{p.Scheme, p.Authority, path.Join(trash, "Current")}.String())
+		return v.moveToTrash(ctx, p, paths.URI{Scheme: p.Scheme, Authority: p.Authority, Path: path.Join(trash, "Current")}.String())
 	})
 }
 
 func (v view) moveToTrash(ctx context.Context, p place, current string) error {
-	target := Join(current, p.Path)
-	err := v.Mkdir(ctx, Dir(target), 0o700)
+	target := paths.Join(current, p.Path)
+	err := v.Mkdir(ctx, paths.Dir(target), 0o700)
 	if _, refused := errors.AsType[*Refusal](err); refused || errors.Is(err, fs.ErrExist) {
 		// A file that was trashed earlier has the name of one of the folders.
-		target = Join(current, timestamp(), p.Path)
-		err = v.Mkdir(ctx, Dir(target), 0o700)
+		target = paths.Join(current, timestamp(), p.Path)
+		err = v.Mkdir(ctx, paths.Dir(target), 0o700)
 	}
 	if err != nil {
 		return err

@@ -12,6 +12,7 @@ import (
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/hpdl/diag"
+	"github.com/howdah/howdah/hpdl/props"
 )
 
 // Start kicks a bundle off ahead of its time. As with the other commands, user is
@@ -163,7 +164,7 @@ func (s *Service) checkChange(ctx context.Context, j *Job, change coordinator.Ch
 			continue
 		}
 		err := s.coordinators.CheckChange(ctx, c, change)
-		if diag.Code(err) != "" {
+		if diag.IsRefusal(err) {
 			refusals = append(refusals, fmt.Errorf("%s: %w", c.Name, err))
 		} else if err != nil {
 			return err
@@ -214,7 +215,7 @@ func (s *Service) Rerun(ctx context.Context, id, user string, request Rerun) err
 
 // scopes returns the actions that a request names, by their coordinators' ids.
 func (r Rerun) scopes(j *Job, coordinators []*coordinator.Job) (map[string]coordinator.Scope, error) {
-	names := job.SplitList(r.Coordinators)
+	names := props.SplitList(r.Coordinators)
 	if len(names) == 0 && r.Dates == "" {
 		return nil, diag.Errorf("E0305", "Missing parameter [coord-scope or date-scope]")
 	}
@@ -268,7 +269,7 @@ func (s *Service) obeyed(ctx context.Context, id string) (*Job, error) {
 
 // everyOneARange spares a coordinator that has no action at a date from refusing it.
 func everyOneARange(dates string) string {
-	items := job.SplitList(dates)
+	items := props.SplitList(dates)
 	for i, item := range items {
 		if !strings.Contains(item, "::") {
 			items[i] = item + "::" + item

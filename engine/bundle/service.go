@@ -6,12 +6,12 @@ import (
 	"errors"
 	"io/fs"
 
-	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/engine/coordinator"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/hpdl/bundledef"
 	"github.com/howdah/howdah/hpdl/diag"
+	"github.com/howdah/howdah/hpdl/paths"
 	"github.com/howdah/howdah/hpdl/props"
 )
 
@@ -123,7 +123,7 @@ func (s *Service) DryRun(ctx context.Context, submission Submission) error {
 }
 
 func (s *Service) read(ctx context.Context, submission Submission) (*bundledef.App, error) {
-	conf, err := job.Receive(submission.Conf, nil, submission.User)
+	conf, err := props.Receive(props.Traced{Values: submission.Conf}, submission.User)
 	if err != nil {
 		return nil, err
 	}
@@ -132,7 +132,7 @@ func (s *Service) read(ctx context.Context, submission Submission) (*bundledef.A
 	if err != nil {
 		return nil, err
 	}
-	defaults, err := job.ReadDefaults(ctx, files, filesystem.Join(app.Dir, "bundle-config-default.xml"))
+	defaults, err := job.ReadDefaults(ctx, files, paths.Join(app.Dir, "bundle-config-default.xml"))
 	if err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/hpdl/bundledef"
+	"github.com/howdah/howdah/hpdl/props"
 )
 
 // Former is a bundle as Oozie has it.
@@ -68,7 +69,7 @@ func (s *Service) succeed(ctx context.Context, f *Former) (j *Job, _ *source, no
 	if f.Ended() && len(f.Members) == 0 {
 		return nil, nil, nil, coordinator.CannotImport("it ended before it kicked off; submit it anew if it is to run")
 	}
-	conf, err := job.Receive(f.Conf, nil, f.User)
+	conf, err := props.Receive(props.Traced{Values: f.Conf}, f.User)
 	if err != nil {
 		return nil, nil, nil, err
 	}

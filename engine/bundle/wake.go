@@ -115,7 +115,7 @@ func (s *Service) prepareMembers(ctx context.Context, j *Job, positions []int) (
 		submission.Conf["oozie.bundle.id"], submission.Parent, submission.Watchers = j.ID, j.ID, []string{j.Key().String()}
 		draft, err := s.coordinators.Prepare(ctx, submission)
 		switch {
-		case diag.Code(err) != "":
+		case diag.IsRefusal(err):
 			refusals[i] = err
 		case err != nil:
 			return nil, err
@@ -158,7 +158,7 @@ func (s *Service) passChangeOn(ctx context.Context, j *Job) error {
 			continue
 		}
 		err := s.coordinators.ChangeOnce(ctx, member.ID, j.Change.User, j.Change.Number, change)
-		if diag.Code(err) != "" {
+		if diag.IsRefusal(err) {
 			j.Log.Warnf(s.p.Now(), "Coordinator %s is not changed: %v", member.Name, err)
 		} else if err != nil {
 			return err
@@ -178,7 +178,7 @@ func (s *Service) passOrderOn(ctx context.Context, j *Job) error {
 		default:
 			err = s.coordinators.Command(ctx, member.ID, job.Command{Verb: j.Order.Verb, User: j.Order.User, Via: j.ID}, latest)
 		}
-		if err != nil && diag.Code(err) == "" {
+		if err != nil && !diag.IsRefusal(err) {
 			return err
 		}
 	}

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/howdah/howdah/engine/job"
+	"github.com/howdah/howdah/hpdl/props"
 )
 
 // ACLChanges are the users and groups that updates have put into a job's ACL, and taken out
@@ -16,12 +16,12 @@ type ACLChanges struct {
 
 // Apply returns the ACL that holds for a workflow that was made with the given one.
 func (c ACLChanges) Apply(acl string) string {
-	stayed := missingFrom(c.Left, job.SplitList(acl))
+	stayed := missingFrom(c.Left, props.SplitList(acl))
 	return strings.Join(append(stayed, missingFrom(stayed, c.Joined)...), ",")
 }
 
 func (j *Job) setACL(acl string) {
-	before, after := job.SplitList(j.Group), job.SplitList(acl)
+	before, after := props.SplitList(j.Group), props.SplitList(acl)
 	joined, left := missingFrom(before, after), missingFrom(after, before)
 	j.ACLChanges.Joined = slices.Concat(missingFrom(left, j.ACLChanges.Joined), joined)
 	j.ACLChanges.Left = slices.Concat(missingFrom(joined, j.ACLChanges.Left), left)

@@ -11,6 +11,7 @@ import (
 	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/hpdl/coordinatordef"
+	"github.com/howdah/howdah/hpdl/paths"
 )
 
 // maxAwaits bounds an action's await records, which are committed with it.
@@ -55,8 +56,8 @@ func (w *await) Places() store.Places { return store.Places{} }
 
 // split parts a URI into its filesystem and its clean path.
 func split(uri string) (system, name string) {
-	u := filesystem.Parse(uri)
-	if filesystem.IsS3(u.Scheme) {
+	u := paths.Parse(uri)
+	if paths.IsS3(u.Scheme) {
 		u.Scheme = "s3"
 	}
 	return u.Scheme + "://" + u.Authority, path.Join("/", u.Path)

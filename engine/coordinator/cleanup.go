@@ -20,7 +20,7 @@ func (t *turn) clear(a *entry) {
 	t.sendLogging(a, clearingLease, func(ctx context.Context) (lines []string, err error) {
 		if len(runs) > 0 {
 			// A refusal says that the workflow was purged.
-			if quiet, err := t.workflows.Quiet(ctx, runs[len(runs)-1]); !quiet && diag.Code(err) == "" {
+			if quiet, err := t.workflows.Quiet(ctx, runs[len(runs)-1]); !quiet && !diag.IsNoJob(err) {
 				return nil, errors.Join(errNotQuiet, err)
 			}
 		}

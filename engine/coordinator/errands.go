@@ -82,7 +82,7 @@ func (t *turn) applyReport(a *entry, r report) {
 		if r.order == orderResume && a.Order == orderResume {
 			a.Order, a.Due = "", time.Time{}
 		}
-	case diag.Code(r.err) != "" && (a.Status == Waiting || a.Status == Submitted):
+	case diag.IsRefusal(r.err) && (a.Status == Waiting || a.Status == Submitted):
 		a.ErrandAt, a.Failures = time.Time{}, 0
 		t.fail(a, r.err)
 	default:
@@ -109,7 +109,7 @@ func (t *turn) resubmit(a *entry) error {
 		return nil
 	}
 	conf, err := t.workflowConf(a)
-	if diag.Code(err) != "" {
+	if diag.IsMistake(err) {
 		t.fail(a, err)
 		return nil
 	} else if err != nil {

@@ -7,10 +7,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/hpdl/coordinatordef"
 	"github.com/howdah/howdah/hpdl/diag"
+	"github.com/howdah/howdah/hpdl/paths"
 	"github.com/howdah/howdah/hpdl/props"
 	"github.com/howdah/howdah/hpdl/xmldoc"
 )
@@ -111,9 +111,9 @@ func (o *Origin) Header(p *job.Platform, kind job.Kind) (job.Header, error) {
 // and a note unless it is the one that Oozie runs.
 func (o *Origin) Compare(ctx context.Context, p *job.Platform, kind job.Kind) (dir string, notes []string, err error) {
 	found, err := job.ReadApplication(ctx, p.Files.As(o.User), kind, o.Conf)
-	if diag.Code(err) != "" {
+	if diag.IsRefusal(err) {
 		if dir = o.Conf[kind.PathProperty()]; strings.HasSuffix(dir, ".xml") {
-			dir = filesystem.Dir(dir)
+			dir = paths.Dir(dir)
 		}
 		return dir, []string{fmt.Sprintf("Its definition cannot be read (%v). Howdah keeps the one that Oozie runs.", err)}, nil
 	} else if err != nil {
@@ -204,7 +204,7 @@ func (s *Service) succeed(ctx context.Context, f *Former) (*Draft, Verdict, erro
 
 // readFormer reads no file of defaults: Oozie's properties hold the one that it read.
 func (s *Service) readFormer(ctx context.Context, f *Former, verdict *Verdict) (*definition, error) {
-	conf, err := job.Receive(f.Conf, nil, f.User)
+	conf, err := props.Receive(props.Traced{Values: f.Conf}, f.User)
 	if err != nil {
 		return nil, err
 	}

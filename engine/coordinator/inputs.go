@@ -45,7 +45,7 @@ func (t *turn) wait(a *entry) error {
 		return nil
 	}
 	spec, err := t.spec(a)
-	if diag.Code(err) != "" {
+	if diag.IsMistake(err) {
 		t.fail(a, err)
 		return nil
 	} else if err != nil {
@@ -158,7 +158,7 @@ func (t *turn) exists(uri string) (bool, error) {
 	found, err := t.ask(system, uri)
 	if err == nil {
 		t.answers.found[uri] = found
-	} else if !errors.Is(err, fs.ErrPermission) && diag.Code(err) == "" {
+	} else if !errors.Is(err, fs.ErrPermission) && !diag.IsMistake(err) {
 		t.answers.down[system] = err
 	}
 	return found, err

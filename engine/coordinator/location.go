@@ -93,7 +93,7 @@ func (l *locator) cluster(address string) (string, error) {
 	switch {
 	case err == nil:
 		l.clusters[address] = "cluster " + cluster.Name + " " + cluster.NameService
-	case diag.Code(err) != "":
+	case diag.IsMistake(err):
 		l.clusters[address] = "hdfs://" + address
 	default:
 		return "", err

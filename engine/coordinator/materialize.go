@@ -22,7 +22,7 @@ func (t *turn) materialize() error {
 	if err == nil {
 		err = t.watch(a)
 	}
-	if diag.Code(err) != "" {
+	if diag.IsMistake(err) {
 		j.Stopped, j.Failure = true, fmt.Sprintf("Cannot make the action for %s: %v", t.app.Date(j.Next), err)
 		j.Log.Errorf(t.now, "%s", j.Failure)
 		return nil
@@ -46,7 +46,7 @@ func (t *turn) derive(a *entry) (err error) {
 	// An input on a filesystem that can never be reached would wait in vain.
 	for _, data := range a.spec.Inputs {
 		if len(data.URIs) > 0 && !coordinatordef.IsPartition(data.URIs[0]) && t.app.Logic == nil {
-			if _, err := t.p.Files.As(t.job.User).Qualify(data.URIs[0]); diag.Code(err) != "" {
+			if _, err := t.p.Files.As(t.job.User).Qualify(data.URIs[0]); diag.IsMistake(err) {
 				return err
 			}
 		}
@@ -109,7 +109,7 @@ func (t *turn) start() error {
 			return err
 		}
 		t.startsReader = t.startsReader || len(spec.Inputs) > 0
-	} else if diag.Code(err) == "" {
+	} else if !diag.IsMistake(err) {
 		return err
 	}
 	if a.Workflow != "" {
@@ -118,7 +118,7 @@ func (t *turn) start() error {
 	}
 	draft, err := t.prepareWorkflow(a)
 	switch {
-	case diag.Code(err) != "":
+	case diag.IsRefusal(err):
 		t.fail(a, err)
 	case err != nil:
 		j.StartAt = j.Failures.Add(t.now, job.SweepInterval)

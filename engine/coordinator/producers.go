@@ -115,7 +115,7 @@ func (s *Service) Producer(ctx context.Context, j *Job, a *Action) (producer *Ac
 		return nil, 0, err
 	}
 	spec, err := s.recall(ctx, a)
-	if diag.Code(err) != "" {
+	if diag.IsMistake(err) {
 		return nil, 0, nil // It is about to fail.
 	} else if err != nil {
 		return nil, 0, err

@@ -75,7 +75,7 @@ func (v *survey) addChosen(j *Job, a *Action) error {
 	if next.Revision != a.Revision {
 		if last, err := v.recall(v.ctx, a); err == nil {
 			reach = last.OutputReach()
-		} else if diag.Code(err) == "" {
+		} else if !diag.IsMistake(err) {
 			return err
 		}
 	}
@@ -158,7 +158,7 @@ func (v *survey) earlier(j *Job, a *Action) (*candidate, error) {
 		}
 	}
 	spec, err := v.recall(v.ctx, a)
-	if diag.Code(err) != "" {
+	if diag.IsMistake(err) {
 		spec = &coordinatordef.Action{} // It fails without waiting for anything.
 	} else if err != nil {
 		return nil, err

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/hpdl/coordinatordef"
 	"github.com/howdah/howdah/hpdl/diag"
+	"github.com/howdah/howdah/hpdl/paths"
 )
 
 // This file plans a rerun: its runs, their order and what each deletes. It does no I/O.
@@ -107,7 +107,7 @@ func reasonToKeep(output locatedOutput, outsiders *writers) string {
 	if output.Keep {
 		return "its <data-out> says nocleanup"
 	}
-	if !coordinatordef.IsPartition(output.URI) && !path.IsAbs(filesystem.Parse(output.URI).Path) {
+	if !coordinatordef.IsPartition(output.URI) && !path.IsAbs(paths.Parse(output.URI).Path) {
 		return "it is a relative path"
 	}
 	for run := range outsiders.of(output.location).all() {

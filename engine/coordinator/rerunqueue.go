@@ -120,7 +120,7 @@ func (t *turn) beginRerun(a *entry) error {
 	if err == nil {
 		err = t.watch(a)
 	}
-	if diag.Code(err) != "" {
+	if diag.IsMistake(err) {
 		t.fail(a, err)
 		return nil
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/hpdl/calendar"
 	"github.com/howdah/howdah/hpdl/diag"
+	"github.com/howdah/howdah/hpdl/props"
 )
 
 // Scope names some of a job's actions, by either list or by both. Ranges include both ends.
@@ -50,14 +51,14 @@ func (s *Service) Select(ctx context.Context, id string, scope Scope) ([]*Action
 }
 
 func (s *Service) resolve(ctx context.Context, j *Job, scope Scope) (chosen numbers, err error) {
-	for _, item := range job.SplitList(scope.Numbers) {
+	for _, item := range props.SplitList(scope.Numbers) {
 		first, last, ok := job.Ends(item, "-", strconv.Atoi)
 		if !ok || first > last {
 			return nil, diag.Errorf("E0302", "Invalid parameter [%s]: it must be an action number, or a range such as 1-5", item)
 		}
 		chosen = chosen.with(max(first, 1), min(last, j.Last))
 	}
-	for _, item := range job.SplitList(scope.Dates) {
+	for _, item := range props.SplitList(scope.Dates) {
 		from, to, ok := job.Ends(item, "::", calendar.Parse)
 		isRange := strings.Contains(item, "::")
 		if !ok || from.After(to) {

@@ -12,6 +12,7 @@ import (
 	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/hpdl/coordinatordef"
 	"github.com/howdah/howdah/hpdl/diag"
+	"github.com/howdah/howdah/hpdl/paths"
 	"github.com/howdah/howdah/hpdl/props"
 )
 
@@ -80,7 +81,7 @@ func (s *Service) Launch(ctx context.Context, draft *Draft) {
 
 // read finds a coordinator and the files that it needs, as a user.
 func (s *Service) read(ctx context.Context, user string, submitted props.Traced) (*definition, error) {
-	conf, err := job.Receive(submitted.Values, submitted.Traces, user)
+	conf, err := props.Receive(submitted, user)
 	if err != nil {
 		return nil, err
 	}
@@ -91,7 +92,7 @@ func (s *Service) read(ctx context.Context, user string, submitted props.Traced)
 	} else if err != nil {
 		return nil, err
 	}
-	defaults, err := job.ReadDefaults(ctx, files, filesystem.Join(found.Dir, coordinatordef.DefaultsFile))
+	defaults, err := job.ReadDefaults(ctx, files, paths.Join(found.Dir, coordinatordef.DefaultsFile))
 	if err != nil {
 		return nil, err
 	}
@@ -105,8 +106,8 @@ func (s *Service) read(ctx context.Context, user string, submitted props.Traced)
 
 // includeURI starts a relative <include> at the application's folder.
 func includeURI(dir, uri string) string {
-	if u := filesystem.Parse(uri); u.Scheme == "" && !strings.HasPrefix(u.Path, "/") {
-		return filesystem.Join(dir, uri)
+	if u := paths.Parse(uri); u.Scheme == "" && !strings.HasPrefix(u.Path, "/") {
+		return paths.Join(dir, uri)
 	}
 	return uri
 }

@@ -176,7 +176,7 @@ func (s *Service) inherit(ctx context.Context, draft *Draft, old FormerAction) (
 	}}
 	// If the definition does not suit so old a time, only a rerun fails, and says why.
 	t := &turn{Service: s, ctx: ctx, now: cmp.Or(old.Created, old.Nominal), job: draft.Job, app: app}
-	if err := t.derive(a); err != nil && diag.Code(err) == "" {
+	if err := t.derive(a); err != nil && !diag.IsMistake(err) {
 		return nil, err
 	}
 	// As on Oozie, a rerun need not wait for inputs that were found once, unless it must find out which they were.

@@ -81,7 +81,7 @@ func (s *Service) Describe(ctx context.Context, actions ...*Action) ([]*ActionIn
 			// An action whose instances cannot be worked out any more has failed, and says why.
 			if spec, err := s.recall(ctx, a); err == nil {
 				infos[i].Missing = spec.Missing(&a.Progress)
-			} else if diag.Code(err) == "" {
+			} else if !diag.IsMistake(err) {
 				return nil, err
 			}
 		}

@@ -95,7 +95,7 @@ func (t *turn) skip(a *entry) bool {
 // suspended or rerun on its own, and sends on any order that has not taken effect.
 func (t *turn) follow(a *entry) error {
 	w, err := t.workflows.Job(t.ctx, a.Workflow)
-	if diag.Code(err) != "" {
+	if diag.IsNoJob(err) {
 		t.lose(a, err)
 		return nil
 	} else if err != nil {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/hpdl/diag"
+	"github.com/howdah/howdah/hpdl/paths"
 	"github.com/howdah/howdah/hpdl/props"
 	"github.com/howdah/howdah/hpdl/secret"
 	"github.com/howdah/howdah/hpdl/xmldoc"
@@ -54,9 +55,9 @@ func ReadApplication(ctx context.Context, files filesystem.Files, kind Kind, con
 	} else if err != nil {
 		return Application{}, unreadable(path, err)
 	}
-	app := Application{Dir: filesystem.Dir(info.URI), File: info.URI}
+	app := Application{Dir: paths.Dir(info.URI), File: info.URI}
 	if info.Dir {
-		app = Application{Dir: info.URI, File: filesystem.Join(info.URI, string(kind)+".xml")}
+		app = Application{Dir: info.URI, File: paths.Join(info.URI, string(kind)+".xml")}
 	}
 	app.Data, err = ReadDocument(ctx, files, app.File)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -112,7 +113,7 @@ func Refused(err error) bool {
 
 func unreadable(uri string, err error) error {
 	switch {
-	case diag.Code(err) != "":
+	case diag.IsRefusal(err):
 		return err
 	case Refused(err):
 		return diag.Errorf("E0507", "Could not access [%s], %v", uri, err)

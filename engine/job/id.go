@@ -39,7 +39,7 @@ func KindOf(id string) Kind {
 func (k Kind) Key(id string) store.Key { return store.Key{Partition: id, Sort: string(k)} }
 
 // NotFound is the refusal for an id that names no job.
-func NotFound(id string) error { return diag.Errorf("E0604", "Job does not exist [%s]", id) }
+func NotFound(id string) error { return diag.Errorf(diag.CodeNoJob, "Job does not exist [%s]", id) }
 
 // IDs makes job ids in Oozie's form: a counter, the time, the system's name and the kind.
 // Processes that share a store should start at different numbers. A clash is

@@ -154,7 +154,7 @@ func (a Adjustment) change(e *Entry) error {
 func covers(scope string, e *Entry) (covered bool, err error) {
 	_, suffix, _ := strings.Cut(e.ID, "@")
 	number, _ := strconv.Atoi(suffix)
-	for _, item := range job.SplitList(scope) {
+	for _, item := range props.SplitList(scope) {
 		if first, last, ok := job.Ends(item, "-", strconv.Atoi); ok {
 			covered = covered || e.Type == job.CoordinatorAction && first <= number && number <= last
 		} else if from, to, ok := job.Ends(item, "::", calendar.Parse); ok {

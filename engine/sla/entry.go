@@ -10,6 +10,7 @@ import (
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/hpdl/calendar"
 	"github.com/howdah/howdah/hpdl/diag"
+	"github.com/howdah/howdah/hpdl/props"
 	"github.com/howdah/howdah/hpdl/xmldoc"
 )
 
@@ -92,7 +93,7 @@ func newEntry(subject job.Subject, now time.Time) (Entry, error) {
 	e := Entry{
 		Type: subject.Type, ID: subject.ID, Parent: subject.Parent, User: subject.User, AppName: subject.AppName,
 		Created: now, Modified: now,
-		Contacts: job.SplitList(xmldoc.Text(subject.SLA, "alert-contact")),
+		Contacts: props.SplitList(xmldoc.Text(subject.SLA, "alert-contact")),
 		Message:  xmldoc.Text(subject.SLA, "notification-msg"),
 		Upstream: xmldoc.Text(subject.SLA, "upstream-apps"),
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/hpdl/calendar"
 	"github.com/howdah/howdah/hpdl/diag"
+	"github.com/howdah/howdah/hpdl/props"
 )
 
 // maxExamined bounds the trackers that one search reads, newest first.
@@ -71,7 +72,7 @@ var (
 )
 
 func (f *Filter) add(name, value string) error {
-	values := job.SplitList(value)
+	values := props.SplitList(value)
 	cut := max(strings.LastIndex(name, "_"), 0)
 	field, excluded := name[:cut], bounds[strings.TrimPrefix(name[cut:], "_")]
 	switch {

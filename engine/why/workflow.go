@@ -9,6 +9,7 @@ import (
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/workflow"
 	"github.com/howdah/howdah/hpdl/diag"
+	"github.com/howdah/howdah/hpdl/props"
 )
 
 func (x *explainer) workflow(id string) (finding, error) {
@@ -76,7 +77,7 @@ func (x *explainer) running(f finding, info *workflow.Info) (finding, *workflow.
 
 func (x *explainer) suspension(info *workflow.Info) string {
 	const breakpoints = "oozie.suspend.on.nodes"
-	stops := job.SplitList(info.Conf[breakpoints])
+	stops := props.SplitList(info.Conf[breakpoints])
 	if n := last(info, has(workflow.Prep)); n != nil && (slices.Contains(stops, n.Name) || slices.Contains(stops, "*")) {
 		return fmt.Sprintf("is suspended before %s, as %s asks, until someone resumes it", n.Name, breakpoints)
 	}
@@ -210,7 +211,7 @@ func (x *explainer) subWorkflow(f finding, n *workflow.Node) (finding, error) {
 func (x *explainer) withWorkflow(f finding, id string, failed bool) (finding, error) {
 	header, err := x.Header(x.ctx, id)
 	switch {
-	case diag.Code(err) != "":
+	case diag.IsNoJob(err):
 		return f, nil
 	case err != nil:
 		return f, err

@@ -48,7 +48,7 @@ func (s *Service) killNode(ctx context.Context, t *turn) {
 	case err == nil:
 		n.ErrorCode, n.ErrorMessage = "E0729", message
 		t.finish(OK, "")
-	case diag.Code(err) != "":
+	case diag.IsMistake(err):
 		n.ErrorCode, n.ErrorMessage = "E0756", "E0756: Exception parsing Kill node message ["+err.Error()+"]"
 		t.finish(Error, "")
 	default:
@@ -61,7 +61,7 @@ func (s *Service) killNode(ctx context.Context, t *turn) {
 // cannotEvaluate fails the job for a mistake in an expression. If a function only
 // could not reach a filesystem, the node is tried again.
 func (t *turn) cannotEvaluate(err error) {
-	if diag.Code(err) == "" {
+	if !diag.IsMistake(err) {
 		t.fault(asFault(err))
 		return
 	}

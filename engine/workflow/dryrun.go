@@ -5,10 +5,10 @@ import (
 	"errors"
 	"io/fs"
 
-	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/hpdl/diag"
 	"github.com/howdah/howdah/hpdl/el"
+	"github.com/howdah/howdah/hpdl/paths"
 	"github.com/howdah/howdah/hpdl/props"
 	"github.com/howdah/howdah/hpdl/workflowdef"
 	"github.com/howdah/howdah/hpdl/xmldoc"
@@ -40,7 +40,7 @@ func (s *Service) dryRun(ctx context.Context, draft *Draft, def *workflowdef.Nod
 		return err
 	}
 	for _, path := range xmldoc.Texts(body.Element, "job-xml") {
-		uri := filesystem.Resolve(plan.Dir, path)
+		uri := paths.Resolve(plan.Dir, path)
 		data, err := job.ReadDocument(ctx, s.p.Files.As(draft.Job.User), uri)
 		if errors.Is(err, fs.ErrNotExist) {
 			return el.Errorf("job-xml %s does not exist", uri)

@@ -117,7 +117,7 @@ func overlay(old props.Traced, request Submission, mayChange bool) (props.Traced
 
 // skippedNodes picks the nodes whose outcomes a rerun keeps.
 func skippedNodes(nodes []*Node, conf props.Map) ([]*Node, error) {
-	names := job.SplitList(conf[propSkipNodes])
+	names := props.SplitList(conf[propSkipNodes])
 	if conf.Bool(propFailNodes, false) {
 		if len(names) > 0 {
 			return nil, diag.Errorf("E0404", "Only one of the properties are allowed [%s OR %s]", propSkipNodes, propFailNodes)

@@ -12,6 +12,7 @@ import (
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/outbox"
 	"github.com/howdah/howdah/hpdl/diag"
+	"github.com/howdah/howdah/hpdl/props"
 	"github.com/howdah/howdah/hpdl/workflowdef"
 )
 
@@ -51,7 +52,7 @@ func (t *turn) enter(retry RetryPolicy) {
 		Job: t.job.ID, Run: t.plan.Number, Name: t.def.Name, Type: typeOf(t.def), Cred: t.def.Cred,
 		Status: Prep, Created: now, Retry: retry,
 	}
-	stops := job.SplitList(t.plan.Conf[propSuspendOn])
+	stops := props.SplitList(t.plan.Conf[propSuspendOn])
 	if t.job.Status == job.Running && t.def.Kind != workflowdef.Start && (slices.Contains(stops, t.def.Name) || slices.Equal(stops, []string{"*"})) {
 		t.node.Log.Infof(now, "Suspending here, as %s asks", propSuspendOn)
 		t.setJob(job.Suspended)

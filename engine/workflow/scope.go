@@ -112,7 +112,7 @@ func fileInfo(info filesystem.Info) workflowdef.FileInfo {
 
 // forbidden makes a refusal the author's mistake, since no retry will mend it.
 func forbidden(err error) error {
-	if job.Refused(err) && diag.Code(err) == "" {
+	if job.Refused(err) && !diag.IsMistake(err) {
 		return el.Errorf("%v", err)
 	}
 	return err

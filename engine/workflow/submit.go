@@ -5,11 +5,11 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/hpdl/diag"
 	"github.com/howdah/howdah/hpdl/el"
+	"github.com/howdah/howdah/hpdl/paths"
 	"github.com/howdah/howdah/hpdl/props"
 	"github.com/howdah/howdah/hpdl/workflowdef"
 )
@@ -159,7 +159,7 @@ func (s *Service) draft(ctx context.Context, j *Job, submission Submission, keep
 
 // read finds the definition, and settles the job's properties.
 func (s *Service) read(ctx context.Context, submission Submission) (*plan, error) {
-	received, err := job.Receive(submission.Conf, submission.Traces, submission.User)
+	received, err := props.Receive(props.Traced{Values: submission.Conf, Traces: submission.Traces}, submission.User)
 	if err != nil {
 		return nil, err
 	}
@@ -178,9 +178,9 @@ func (s *Service) read(ctx context.Context, submission Submission) (*plan, error
 		return nil, err
 	}
 
-	sources := job.SplitList(received.Values[propDefaultFiles])
+	sources := props.SplitList(received.Values[propDefaultFiles])
 	if app.Dir != "" {
-		sources = append(sources, filesystem.Join(app.Dir, "config-default.xml"))
+		sources = append(sources, paths.Join(app.Dir, "config-default.xml"))
 	}
 	defaults, err := job.ReadDefaults(ctx, files, sources...)
 	if diag.Code(err) == malformed {

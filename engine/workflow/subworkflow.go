@@ -13,11 +13,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/engine/action"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/hpdl/diag"
+	"github.com/howdah/howdah/hpdl/paths"
 	"github.com/howdah/howdah/hpdl/props"
 	"github.com/howdah/howdah/hpdl/xmldoc"
 )
@@ -180,7 +180,7 @@ func (w subWorkflows) submission(ctx context.Context, a *action.Attempt, parent 
 		delete(conf, parentsOwn)
 	}
 	if conf.Bool(propInheritLibs, false) {
-		conf[propLibPath] = strings.Join(append(job.SplitList(conf[propLibPath]), filesystem.Join(parent.Dir, "lib")), ",")
+		conf[propLibPath] = strings.Join(append(props.SplitList(conf[propLibPath]), paths.Join(parent.Dir, "lib")), ",")
 	}
 	submission.Conf, submission.Traces = conf, handed.Traces
 	return submission, nil

@@ -141,7 +141,7 @@ func (r *reader) time(at *etree.Element) time.Time {
 
 func (r *reader) failed(at *etree.Element, err error) bool {
 	if err != nil {
-		r.problems.Add(r.doc.Position(at), refused, strings.TrimPrefix(err.Error(), el.Code+": "), "")
+		r.problems.Add(r.doc.Position(at), refused, diag.Message(err), "")
 	}
 	return err != nil
 }

@@ -3,7 +3,6 @@
 package coordinatordef
 
 import (
-	"errors"
 	"strconv"
 	"time"
 
@@ -134,14 +133,7 @@ type Expression struct {
 
 // fail blames the expression for an error.
 func (x Expression) fail(code string, err error) error {
-	return diag.Errorf(code, "%s: %s", x.At, messageOf(err))
-}
-
-func messageOf(err error) string {
-	if coded, ok := errors.AsType[*diag.Error](err); ok {
-		return coded.Message
-	}
-	return err.Error()
+	return diag.Errorf(code, "%s: %s", x.At, diag.Message(err))
 }
 
 // Open readies an App that was read from JSON. It is then safe for concurrent use.

@@ -66,7 +66,7 @@ func (l *loader) include(at *etree.Element) *xmldoc.Document {
 	}
 	data, err := l.Include(uri)
 	if code := diag.Code(err); code != "" {
-		l.refuse(at, code, messageOf(err))
+		l.refuse(at, code, diag.Message(err))
 		return nil
 	} else if err != nil {
 		l.trouble = err

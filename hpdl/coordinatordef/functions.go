@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/howdah/howdah/hpdl/calendar"
+	"github.com/howdah/howdah/hpdl/diag"
 	"github.com/howdah/howdah/hpdl/el"
 )
 
@@ -180,5 +181,5 @@ func mistake(err error) error {
 	if err == nil {
 		return nil
 	}
-	return el.Errorf("%s", messageOf(err))
+	return el.Errorf("%s", diag.Message(err))
 }

@@ -140,7 +140,7 @@ func (l *loader) refuse(at *etree.Element, code, message string) {
 func (l *loader) evaluate(at *etree.Element, text string, e *env) (string, bool) {
 	value, err := el.Evaluate(xmldoc.Trim(text), e)
 	if err != nil {
-		l.refuse(at, codeExpression, messageOf(err))
+		l.refuse(at, codeExpression, diag.Message(err))
 	}
 	return value, err == nil
 }
@@ -162,7 +162,7 @@ func attribute[T any](l *loader, at *etree.Element, name string, e *env, parse f
 	}
 	value, err := parse(text)
 	if err != nil {
-		l.refuse(at, codeAttribute, name+": "+messageOf(err))
+		l.refuse(at, codeAttribute, name+": "+diag.Message(err))
 	}
 	return value
 }
@@ -206,7 +206,7 @@ func (l *loader) readSchedule(root *etree.Element) {
 	l.app.Frequency = l.frequency(root, true)
 	name, err := el.Evaluate(root.SelectAttrValue("name", ""), l.app.env(constantPhase))
 	if err != nil {
-		l.refuse(root, codeOther, "name: "+messageOf(err))
+		l.refuse(root, codeOther, "name: "+diag.Message(err))
 	}
 	l.app.Name = name
 	l.app.Start, l.app.End = l.date(root, "start", constantPhase), l.date(root, "end", constantPhase)
@@ -222,7 +222,7 @@ func (l *loader) readControls(controls *etree.Element) {
 		}
 		n, err := integer(text)
 		if err != nil {
-			l.refuse(at, codeAttribute, name+": "+messageOf(err))
+			l.refuse(at, codeAttribute, name+": "+diag.Message(err))
 		}
 		return n
 	}

@@ -52,7 +52,7 @@ func (l *loader) readCondition(at *etree.Element, parent *Condition) *Condition 
 		c.Input, ok = l.constant(at, at.SelectAttrValue("dataset", ""))
 		if ok {
 			if err := known(c.Input, "data-in", eventNames(l.app.Inputs)); err != nil {
-				l.refuse(at, codeLogic, messageOf(err))
+				l.refuse(at, codeLogic, diag.Message(err))
 			}
 		}
 	} else if len(at.ChildElements()) == 0 {

@@ -47,3 +47,15 @@ func (m Map) Defined() Map {
 	}
 	return defined
 }
+
+// SplitList returns the items of a list with commas, trimmed and without the empty ones.
+func SplitList(text string) []string {
+	var items []string
+	for item := range strings.SplitSeq(text, ",") {
+		item = strings.TrimSpace(item)
+		if item != "" {
+			items = append(items, item)
+		}
+	}
+	return items
+}

@@ -1,7 +1,6 @@
 package workflowdef
 
 import (
-	"errors"
 	"strings"
 
 	"github.com/howdah/howdah/hpdl/diag"
@@ -38,7 +37,7 @@ func (a *App) Configure(submitted props.Traced, defaults props.Map) (props.Trace
 	var problems diag.Problems
 	for _, text := range a.submissionTexts() {
 		if _, err := el.Evaluate(text.text, el.Scope{Properties: conf.Values}); err != nil {
-			problems.Add(text.at, text.code, messageOf(err), "")
+			problems.Add(text.at, text.code, diag.Message(err), "")
 		}
 	}
 	if err := problems.Err(); err != nil {
@@ -64,14 +63,6 @@ func (a *App) submissionTexts() []submissionText {
 		}
 	}
 	return append(texts, submissionText{a.Name, a.doc.Position(a.doc.Root), "E0803"})
-}
-
-// messageOf returns an error's text without its code.
-func messageOf(err error) string {
-	if coded, ok := errors.AsType[*diag.Error](err); ok {
-		return coded.Message
-	}
-	return err.Error()
 }
 
 // ActionDefaults returns config-default.xml as it enters actions, for

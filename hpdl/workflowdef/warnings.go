@@ -24,7 +24,7 @@ func (a *App) Warnings() diag.Problems {
 	}
 	mistake := func(e *etree.Element, err error) {
 		if err != nil {
-			warn(a.doc.Position(e), el.Code, messageOf(err), "")
+			warn(a.doc.Position(e), el.Code, diag.Message(err), "")
 		}
 	}
 	scope := el.Scope{Functions: functions}
@@ -42,7 +42,7 @@ func (a *App) Warnings() diag.Problems {
 
 	for _, text := range a.submissionTexts() {
 		if err := el.Check(text.text, el.Scope{}); err != nil {
-			warn(text.at, el.Code, messageOf(err), "")
+			warn(text.at, el.Code, diag.Message(err), "")
 		}
 	}
 	check(a.Global)

@@ -115,7 +115,7 @@ func (w *world) giveAs(verb string, j *tracked, request func(context.Context, *e
 	c.see(j.Header)
 	w.commands = append(w.commands, c)
 	w.invoke(verb+" "+j.ID, c, request, func(err error) {
-		if c.ended, c.acknowledged = time.Now(), err == nil; err != nil && diag.Code(err) == "" {
+		if c.ended, c.acknowledged = time.Now(), err == nil; err != nil && !diag.IsRefusal(err) {
 			c.ended = c.ended.Add(longestLateCommit)
 		}
 		w.logf("    %s %s: acknowledged %t", verb, j.ID, c.acknowledged)

@@ -13,6 +13,7 @@ import (
 	"github.com/howdah/howdah/engine/action"
 	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/hpdl/diag"
+	"github.com/howdah/howdah/hpdl/paths"
 	"github.com/howdah/howdah/hpdl/xmldoc"
 )
 
@@ -69,7 +70,7 @@ func read(ctx context.Context, a *action.Attempt) (mail.Message, error) {
 	}
 	room := int64(MaxAttachments)
 	for _, name := range list("attachment") {
-		uri := filesystem.Resolve(a.Job.AppDir, name)
+		uri := paths.Resolve(a.Job.AppDir, name)
 		content, err := filesystem.ReadFile(ctx, a.Files, uri, room)
 		switch {
 		case errors.Is(err, filesystem.ErrTooLarge):
@@ -80,7 +81,7 @@ func read(ctx context.Context, a *action.Attempt) (mail.Message, error) {
 			return m, err
 		}
 		room -= int64(len(content))
-		m.Attachments = append(m.Attachments, mail.Attachment{Name: filesystem.Base(uri), Content: content})
+		m.Attachments = append(m.Attachments, mail.Attachment{Name: paths.Base(uri), Content: content})
 	}
 	return m, nil
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/hpdl/diag"
+	"github.com/howdah/howdah/hpdl/paths"
 )
 
 // refusedLocally reports the operating system's refusal, for which Hadoop
@@ -65,7 +66,7 @@ func (r *run) touchz(ctx context.Context, command *etree.Element) error {
 	mode := mask.File()
 	err = r.Files.Touch(ctx, uri, mode)
 	if errors.Is(err, fs.ErrNotExist) {
-		err = r.makeFolder(ctx, filesystem.Dir(uri))
+		err = r.makeFolder(ctx, paths.Dir(uri))
 		if err == nil {
 			err = r.Files.Touch(ctx, uri, mode)
 		}
@@ -83,9 +84,9 @@ func (r *run) delete(ctx context.Context, command *etree.Element) error {
 	toTrash := command.SelectAttrValue("skip-trash", "") == "false"
 	text := attr(command, "path")
 	r.Logf("Deleting [%s]. Skipping trash: [%t]", text, !toTrash)
-	if filesystem.Parse(text).Scheme == "hcat" {
+	if paths.Parse(text).Scheme == "hcat" {
 		err := r.Files.DropPartitions(ctx, text)
-		if isRefusal(err) || diag.Code(err) != "" {
+		if isRefusal(err) || diag.IsMistake(err) {
 			return failf("HCatAccessorException", "%v", err)
 		}
 		return err

@@ -15,6 +15,7 @@ import (
 	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/engine/action"
 	"github.com/howdah/howdah/hpdl/diag"
+	"github.com/howdah/howdah/hpdl/paths"
 	"github.com/howdah/howdah/hpdl/props"
 	"github.com/howdah/howdah/hpdl/xmldoc"
 )
@@ -141,7 +142,7 @@ var errEmptyPath = failf("IllegalArgumentException", "Can not create a Path from
 
 // resolve completes a path from the action's name-node. Without one, a path needs a scheme.
 func resolve(nameNode, text string) (string, error) {
-	u, base := filesystem.Parse(text), filesystem.Parse(nameNode)
+	u, base := paths.Parse(text), paths.Parse(nameNode)
 	switch {
 	case text == "":
 		return "", errEmptyPath
@@ -185,7 +186,7 @@ func fault(err error) error {
 		return failf("FileAlreadyExistsException", "%v", err)
 	case refused:
 		return failf(refusal.Exception, "%v", err)
-	case diag.Code(err) != "":
+	case diag.IsMistake(err):
 		return failf("HadoopAccessorException", "%v", err)
 	}
 	return err

@@ -14,6 +14,7 @@ import (
 	"github.com/howdah/howdah/engine/action"
 	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/hpdl/el"
+	"github.com/howdah/howdah/hpdl/paths"
 	"github.com/howdah/howdah/hpdl/props"
 	"github.com/howdah/howdah/hpdl/xmldoc"
 )
@@ -41,9 +42,9 @@ func (s site) ok(err error) {
 func (s site) fill(names string) {
 	for name := range strings.FieldsSeq(names) {
 		if strings.HasSuffix(name, "/") {
-			s.ok(s.files.Mkdir(s.Context(), filesystem.Join(s.root, name), 0o755))
+			s.ok(s.files.Mkdir(s.Context(), paths.Join(s.root, name), 0o755))
 		} else {
-			s.ok(s.files.Create(s.Context(), filesystem.Join(s.root, name), strings.NewReader(name), 0o644))
+			s.ok(s.files.Create(s.Context(), paths.Join(s.root, name), strings.NewReader(name), 0o644))
 		}
 	}
 }
@@ -72,7 +73,7 @@ func (s site) tree() string {
 }
 
 func (s site) attempt(commands string) *action.Attempt {
-	path := filesystem.Parse(s.root).Path
+	path := paths.Parse(s.root).Path
 	commands = strings.NewReplacer("ROOT", s.root, "PATH", path, "NAMENODE", strings.TrimSuffix(s.root, path)+"/").Replace(commands)
 	doc, problems := xmldoc.Parse("fs", []byte("<fs>"+commands+"</fs>"))
 	s.ok(problems.Err())
@@ -137,7 +138,7 @@ func testScenarios(t *testing.T, fresh func(testing.TB) site) {
 	for _, c := range scenarios {
 		s := fresh(t)
 		s.fill(c.before)
-		want := cmp.Or(map[string]string{"file": c.file, "s3a": c.s3a}[filesystem.Parse(s.root).Scheme], c.want)
+		want := cmp.Or(map[string]string{"file": c.file, "s3a": c.s3a}[paths.Parse(s.root).Scheme], c.want)
 		if got := strings.TrimSpace(s.run(s.attempt(c.commands)) + " " + s.tree()); got != want {
 			t.Errorf("%s on %q: got %q, want %q", c.commands, c.before, got, want)
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/engine/action"
 	"github.com/howdah/howdah/engine/settings"
+	"github.com/howdah/howdah/hpdl/paths"
 )
 
 func TestARepeatedCommandSparesWhatCameAfterItsGlob(t *testing.T) {
@@ -47,7 +48,7 @@ func TestACommandThatReachesTheDataFolderChangesNothing(t *testing.T) {
 		move("srv/a", "srv/data/store"):                "IOException",
 	} {
 		s := localSite(t)
-		dir := filesystem.Parse(s.root).Path
+		dir := paths.Parse(s.root).Path
 		s.files = filesystem.New(&settings.Settings{LocalDir: dir, DataDir: dir + "/srv/data", Admins: []string{"ann"}}).As("ann")
 		s.fill("srv/a srv/data/store out/")
 		if got := s.run(s.attempt(command)) + " " + s.tree(); got != want+" out/ srv/a srv/data/store" {

@@ -10,6 +10,7 @@ import (
 	"github.com/beevik/etree"
 
 	"github.com/howdah/howdah/connectors/filesystem"
+	"github.com/howdah/howdah/hpdl/paths"
 )
 
 // intent is what a move found before it changed anything. A repeated move
@@ -23,7 +24,7 @@ type intent struct {
 
 func (i *intent) destination(source filesystem.Info, target string) string {
 	if i.Into {
-		return filesystem.Join(target, filesystem.Base(source.URI))
+		return paths.Join(target, paths.Base(source.URI))
 	}
 	return target
 }
@@ -33,7 +34,7 @@ func (r *run) move(ctx context.Context, command *etree.Element) error {
 	if err != nil {
 		return err
 	}
-	target, err := r.moveTarget(filesystem.Parse(pattern), attr(command, "target"))
+	target, err := r.moveTarget(paths.Parse(pattern), attr(command, "target"))
 	if err != nil {
 		return err
 	}
@@ -79,12 +80,12 @@ func returnsFalse(source filesystem.Info, err error) bool {
 	return errors.Is(err, fs.ErrExist) || errors.Is(err, fs.ErrNotExist) || refusedLocally(err)
 }
 
-func isLocal(uri string) bool { return filesystem.Parse(uri).Scheme == "file" }
+func isLocal(uri string) bool { return paths.Parse(uri).Scheme == "file" }
 
 // moveTarget puts a target on its source's filesystem. As in Hadoop, a relative
 // one starts at the working folder.
-func (r *run) moveTarget(source filesystem.URI, text string) (string, error) {
-	target := filesystem.Parse(text)
+func (r *run) moveTarget(source paths.URI, text string) (string, error) {
+	target := paths.Parse(text)
 	switch {
 	case text == "":
 		return "", errEmptyPath
@@ -100,7 +101,7 @@ func (r *run) moveTarget(source filesystem.URI, text string) (string, error) {
 		}
 		source.Path = absolute
 	default:
-		source.Path = path.Join("/user", r.Job.User, target.Path)
+		source.Path = paths.InHome(r.Job.User, target.Path)
 	}
 	return r.Files.Qualify(source.String())
 }
@@ -114,7 +115,7 @@ func (r *run) planMove(ctx context.Context, sources []filesystem.Info, target st
 	if len(sources) > 1 && !plan.Into {
 		return nil, failf("FS012", "move, could not rename multiple sources to the same target name")
 	}
-	scheme := filesystem.Parse(target).Scheme
+	scheme := paths.Parse(target).Scheme
 	if plan.Into && len(sources) == 1 && sources[0].Dir && scheme != "hdfs" {
 		// On local files and S3, Hadoop has a folder take the place of an empty one.
 		entries, err := r.Files.List(ctx, target)
@@ -125,7 +126,7 @@ func (r *run) planMove(ctx context.Context, sources []filesystem.Info, target st
 			return &intent{}, nil
 		}
 	}
-	if filesystem.IsS3(scheme) {
+	if paths.IsS3(scheme) {
 		plan.Blocked, err = r.firstBlocked(ctx, plan, sources, target)
 		return plan, err
 	}
@@ -147,20 +148,20 @@ func (r *run) firstBlocked(ctx context.Context, plan *intent, sources []filesyst
 
 // rename is Hadoop's, which differs by filesystem.
 func (r *run) rename(ctx context.Context, source filesystem.Info, to string) error {
-	scheme := filesystem.Parse(to).Scheme
+	scheme := paths.Parse(to).Scheme
 	switch {
 	case source.URI == to:
 		return nil
 	case scheme == "hdfs":
 		return r.Files.Rename(ctx, source.URI, to)
-	case filesystem.IsS3(scheme):
+	case paths.IsS3(scheme):
 		// The plan found the destination free, so whatever is there now is this move's own.
 		return r.Files.Overwrite(ctx, source.URI, to)
 	}
 	// A local file replaces another, and missing parents are made.
 	err := r.Files.Overwrite(ctx, source.URI, to)
 	if errors.Is(err, fs.ErrNotExist) {
-		err = r.makeFolder(ctx, filesystem.Dir(to))
+		err = r.makeFolder(ctx, paths.Dir(to))
 		if err == nil {
 			err = r.Files.Overwrite(ctx, source.URI, to)
 		}

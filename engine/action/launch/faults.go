@@ -33,7 +33,7 @@ func fault(err error) error {
 		return known
 	}
 	if coded, ok := errors.AsType[*diag.Error](err); ok {
-		return action.Faultf(action.Error, coded.Code, "%s", strings.Replace(err.Error(), coded.Code+": ", "", 1))
+		return action.Faultf(action.Error, coded.Code, "%s", diag.Message(err))
 	}
 	refusal, _ := errors.AsType[*yarn.Refusal](err)
 	denial, _ := errors.AsType[*filesystem.Refusal](err)

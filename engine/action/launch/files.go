@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/howdah/howdah/connectors/filesystem"
+	"github.com/howdah/howdah/hpdl/paths"
 	"github.com/howdah/howdah/hpdl/xmldoc"
 	"github.com/howdah/howdah/launcher"
 )
@@ -73,7 +74,7 @@ func (p *Plan) link(ctx context.Context, info filesystem.Info, name string, arch
 	if !p.linkable(name) {
 		return launcher.Link{}, refused("%q cannot be a name in the working directory: choose another, as in <file>%s#name</file>", name, path.Base(info.URI))
 	}
-	if !p.linkable(path.Base(info.URI)) && filesystem.Parse(info.URI).Path != "/" {
+	if !p.linkable(path.Base(info.URI)) && paths.Parse(info.URI).Path != "/" {
 		return launcher.Link{}, refused("YARN cannot link %s, whose name has a $, a quote or a backslash: rename it", info.URI)
 	}
 	if i := p.linked(name); i >= 0 {

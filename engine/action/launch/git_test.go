@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/howdah/howdah/connectors/filesystem"
+	"github.com/howdah/howdah/hpdl/paths"
 	"github.com/howdah/howdah/localstack/testbed/tools"
 )
 
@@ -44,7 +44,7 @@ func TestAGitTokenReachesOnlyItsServer(t *testing.T) {
 			if !r.exists("APP/clone/branch") || !strings.Contains(trace, "remote-http") || strings.Contains(trace+x.log(), token) {
 				t.Errorf("git ran:\n%s\n%s", trace, x.log())
 			}
-			r.must(filepath.WalkDir(filesystem.Parse(r.app).Path, func(name string, _ fs.DirEntry, err error) error {
+			r.must(filepath.WalkDir(paths.Parse(r.app).Path, func(name string, _ fs.DirEntry, err error) error {
 				if content, _ := os.ReadFile(name); strings.Contains(string(content), token) {
 					t.Errorf("the token is in %s", name)
 				}

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/howdah/howdah/connectors/filesystem"
+	"github.com/howdah/howdah/hpdl/paths"
 	"github.com/howdah/howdah/hpdl/secret"
 	"github.com/howdah/howdah/hpdl/xmldoc"
 	"github.com/howdah/howdah/launcher"
@@ -126,7 +126,7 @@ func (p *Plan) sparkApplication(ctx context.Context, distributed bool) (string, 
 		return !l.Archive && (l.Name == jar || l.Name == path.Base(jar) || path.Base(l.URI) == path.Base(jar))
 	}
 	if !slices.ContainsFunc(p.Links(), named) {
-		if filesystem.Parse(jar).Scheme != "" || path.IsAbs(jar) {
+		if paths.Parse(jar).Scheme != "" || path.IsAbs(jar) {
 			return jar, p.Links(), nil
 		}
 		link, err := p.AddFile(ctx, jar)

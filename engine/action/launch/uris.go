@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/howdah/howdah/connectors/filesystem"
+	"github.com/howdah/howdah/hpdl/paths"
 )
 
 // AppURI resolves the path of one of the application's files: a relative one
@@ -12,11 +13,11 @@ import (
 // application that is run on a cluster from a local folder stands in for one on
 // the action's NameNode.
 func (p *Plan) AppURI(reference string) string {
-	standIn := !p.Local && filesystem.Parse(p.Job.AppDir).Scheme == "file"
-	if filesystem.Parse(reference).Scheme != "" || standIn && strings.HasPrefix(reference, "/") {
+	standIn := !p.Local && paths.Parse(p.Job.AppDir).Scheme == "file"
+	if paths.Parse(reference).Scheme != "" || standIn && strings.HasPrefix(reference, "/") {
 		return p.DataURI(reference)
 	}
-	return filesystem.Resolve(p.Job.AppDir, reference)
+	return paths.Resolve(p.Job.AppDir, reference)
 }
 
 // DataURI resolves a path as a Hadoop program would: on the action's NameNode,
@@ -30,7 +31,7 @@ func (p *Plan) dataGlob(pattern string) string {
 }
 
 func (p *Plan) dataURI(reference, appDir string) string {
-	u, nameNode := filesystem.Parse(reference), filesystem.Parse(p.NameNode)
+	u, nameNode := paths.Parse(reference), paths.Parse(p.NameNode)
 	switch {
 	case u.Scheme == "hcat":
 		return reference
@@ -38,9 +39,9 @@ func (p *Plan) dataURI(reference, appDir string) string {
 		u.Authority = nameNode.Authority
 		return u.String()
 	case nameNode.Scheme == "file" && !strings.HasPrefix(reference, "/"):
-		return filesystem.Resolve(appDir, reference)
+		return paths.Resolve(appDir, reference)
 	}
-	return filesystem.Resolve(filesystem.Join(p.NameNode, "/user", p.Job.User), reference)
+	return paths.Resolve(paths.Join(p.NameNode, paths.Home(p.Job.User)), reference)
 }
 
 // libraryURI resolves an entry of oozie.libpath, where a relative one starts at the user's home.
@@ -53,7 +54,7 @@ func (p *Plan) libraryURI(reference string) string {
 
 // onNodes replaces an alias in an HDFS URI by the name that its cluster goes by.
 func (s *shared) onNodes(uri string) string {
-	if u := filesystem.Parse(uri); u.Scheme == "hdfs" {
+	if u := paths.Parse(uri); u.Scheme == "hdfs" {
 		if config, err := s.settings.Cluster(u.Authority); err == nil {
 			return config.FileSystem() + u.Path
 		}
@@ -63,7 +64,7 @@ func (s *shared) onNodes(uri string) string {
 
 // javaURI writes a URI for java.net.URI, and so that it can stand in a list.
 func javaURI(uri, fragment string) string {
-	u := filesystem.Parse(uri)
+	u := paths.Parse(uri)
 	rest := url.URL{Path: u.Path, Fragment: fragment}
 	return u.Scheme + "://" + u.Authority + strings.NewReplacer(",", "%2C", "[", "%5B", "]", "%5D").Replace(rest.String())
 }

@@ -9,10 +9,23 @@ import (
 	"github.com/howdah/howdah/hpdl/xmldoc"
 )
 
+// UserNames are the properties that name a job's user. Only a submission sets them.
+var UserNames = []string{"user.name", "mapreduce.job.user.name"}
+
+// Receive does what Oozie does to the submitted properties of every job: it sets
+// the user, and trims and expands the values.
+func Receive(submitted Traced, user string) (Traced, error) {
+	submitted.Values = Merge(submitted.Values)
+	for _, name := range UserNames {
+		submitted.Values[name] = user
+	}
+	return submitted.Expand()
+}
+
 // Over lays submitted properties over those of a file of defaults, and both over the defaults
 // of a definition's <parameters>, which may be nil. It resolves no reference.
 func (t Traced) Over(defaults Map, parameters *etree.Element) (Traced, error) {
-	if err := defaults.Forbid("user.name", "mapreduce.job.user.name"); err != nil {
+	if err := defaults.Forbid(UserNames...); err != nil {
 		return Traced{}, err
 	}
 	layered := Traced{Values: Merge(defaults.Defined(), t.Values.Defined()), Traces: t.Traces}
