@@ -141,7 +141,7 @@ func (v *call) outline(j *workflow.Job) ([]workflow.NodeSummary, error) {
 		return nodes, nil
 	}
 	nodes, err := v.Workflows.Outline(v.ctx, j)
-	if err == nil && j.Finished() && j.VisitAt.IsZero() {
+	if err == nil && j.Finished() && j.UpdateNodesAt.IsZero() {
 		v.outlines.Add(key, nodes)
 	}
 	return nodes, err

@@ -52,7 +52,7 @@ type attemptLink struct {
 type stream struct{ Name, Text string }
 
 // attempt returns the one that the request names, or else the last of the run on this page.
-func (p *workflowPage) attempt() (workflow.Attempt, bool) {
+func (p *workflowPage) attempt() (workflow.AttemptView, bool) {
 	run := -1
 	if i := slices.IndexFunc(p.review.Nodes, func(n workflow.NodeSummary) bool { return n.Name == p.selected }); i >= 0 {
 		run = p.review.Nodes[i].Run
@@ -62,10 +62,10 @@ func (p *workflowPage) attempt() (workflow.Attempt, bool) {
 			return a, true
 		}
 	}
-	return workflow.Attempt{}, false
+	return workflow.AttemptView{}, false
 }
 
-func attemptID(a workflow.Attempt) string { return fmt.Sprintf("%d.%d", a.Run, a.Number) }
+func attemptID(a workflow.AttemptView) string { return fmt.Sprintf("%d.%d", a.Run, a.Number) }
 
 func (p *workflowPage) node() (*nodeView, error) {
 	if p.selected == "" {
@@ -128,7 +128,7 @@ func (p *workflowPage) node() (*nodeView, error) {
 }
 
 // addPlan works the command out only on request, since that reads the application's files.
-func (p *workflowPage) addPlan(ctx context.Context, n *nodeView, a workflow.Attempt) {
+func (p *workflowPage) addPlan(ctx context.Context, n *nodeView, a workflow.AttemptView) {
 	if p.param("command") == "" {
 		n.PlanURL = withQuery(p.url(n.Name, p.view), "attempt", attemptID(a), "command", "true")
 		return
@@ -143,7 +143,7 @@ func (p *workflowPage) addPlan(ctx context.Context, n *nodeView, a workflow.Atte
 	n.Planned = true
 }
 
-func (p *workflowPage) attemptFacts(a workflow.Attempt) []fact {
+func (p *workflowPage) attemptFacts(a workflow.AttemptView) []fact {
 	var f frame
 	f.add("Started", p.second(a.Began))
 	f.add("Duration", span(p.elapsed(a.Began, a.Finished)))

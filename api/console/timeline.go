@@ -38,7 +38,7 @@ var tickSteps = []time.Duration{
 }
 
 func (p *workflowPage) timeline() *timeline {
-	shown := func(a workflow.Attempt) bool { return a.Run == p.review.Number && !a.Began.IsZero() }
+	shown := func(a workflow.AttemptView) bool { return a.Run == p.review.Number && !a.Began.IsZero() }
 	var first, last time.Time
 	for _, attempts := range p.attempts {
 		for _, a := range attempts {

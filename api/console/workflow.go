@@ -30,7 +30,7 @@ type workflowPage struct {
 	*call
 	*frame
 	review   *workflow.Review
-	attempts map[string][]workflow.Attempt
+	attempts map[string][]workflow.AttemptView
 	selected string
 }
 

@@ -53,7 +53,7 @@ func (c *call) importJob() error {
 		return err
 	}
 	var batch coordinator.Batch
-	var former bundle.Former
+	var former bundle.OozieJob
 	err = json.Unmarshal(data, &batch)
 	isBundle := job.KindOf(batch.ID) == job.Bundle
 	if isBundle {
@@ -82,13 +82,13 @@ func (c *call) importJob() error {
 	case step == "check" && isBundle:
 		answer, err = c.Bundles.Examine(c.ctx, &former)
 	case step == "check":
-		answer, err = c.Coordinators.Examine(c.ctx, &batch.Former)
+		answer, err = c.Coordinators.Examine(c.ctx, &batch.OozieJob)
 	case step == "history":
 		answer, err = c.Coordinators.Stage(c.ctx, &batch)
 	case isBundle:
 		err = c.Bundles.TakeOver(c.ctx, c.user, &former)
 	default:
-		err = c.Coordinators.TakeOver(c.ctx, c.user, &batch.Former)
+		err = c.Coordinators.TakeOver(c.ctx, c.user, &batch.OozieJob)
 	}
 	if err != nil {
 		return err

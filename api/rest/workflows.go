@@ -125,7 +125,7 @@ func (c *call) retries() error {
 	if len(action.Earlier) == 0 {
 		return c.json(out)
 	}
-	for i, try := range append(action.Earlier, action.Try) {
+	for i, try := range append(action.Earlier, action.Attempt) {
 		if !try.Began.IsZero() {
 			out.Retries = append(out.Retries, wire.Retry{
 				Attempt: strconv.Itoa(i + 1), Started: c.time(try.Began).Text(), Ended: c.time(try.Finished).Text(),

@@ -103,14 +103,14 @@ func (m *Migration) take(ctx context.Context, e *Entry, former any) error {
 }
 
 // readAtRest reads a coordinator's whole history, provided that it still is as the survey found it.
-func (m *Migration) readAtRest(ctx context.Context, c *member) (*snapshot, coordinator.Former, error) {
+func (m *Migration) readAtRest(ctx context.Context, c *member) (*snapshot, coordinator.OozieJob, error) {
 	old, err := m.From.coordinator(ctx, c.ID, true)
 	if err != nil {
-		return nil, coordinator.Former{}, err
+		return nil, coordinator.OozieJob{}, err
 	}
 	now := time.Now()
 	if state, _ := old.state(now); state != Ready || old.Conf != c.old.Conf || old.Status != c.old.Status || !old.Pause.Equal(c.old.Pause.Time) {
-		return nil, coordinator.Former{}, errChanging
+		return nil, coordinator.OozieJob{}, errChanging
 	}
 	return old, m.former(old, c.former.Origin, c.pauses), nil
 }
@@ -126,7 +126,7 @@ func (m *Migration) stage(ctx context.Context, c *member) error {
 	for staged, stalls := (coordinator.Staged{}), 0; !staged.Done; {
 		after := staged.After
 		rest := history[sort.Search(len(history), func(i int) bool { return history[i].Number > after }):]
-		if err := m.To.Post(ctx, "history", coordinator.Batch{Former: former, After: after, Actions: rest[:min(len(rest), pageLength)]}, &staged); err != nil {
+		if err := m.To.Post(ctx, "history", coordinator.Batch{OozieJob: former, After: after, Actions: rest[:min(len(rest), pageLength)]}, &staged); err != nil {
 			return err
 		}
 		// Another importer, with another view of the job, keeps starting it afresh.

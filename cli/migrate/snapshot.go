@@ -95,10 +95,10 @@ func (s *snapshot) state(now time.Time) (State, string) {
 }
 
 // history returns the kept actions as Howdah takes them.
-func (s *snapshot) history() []coordinator.FormerAction {
-	actions := make([]coordinator.FormerAction, len(s.kept))
+func (s *snapshot) history() []coordinator.OozieAction {
+	actions := make([]coordinator.OozieAction, len(s.kept))
 	for i, a := range s.kept {
-		actions[i] = coordinator.FormerAction{
+		actions[i] = coordinator.OozieAction{
 			Number: a.Number, Nominal: a.Nominal.Time, Status: coordinator.ActionStatus(a.Status), Created: a.Created.Time, Modified: a.Modified.Time,
 			Workflow: string(a.ExternalID), ErrorCode: string(a.ErrorCode), ErrorMessage: fmt.Sprintf("%.*s", longestMessage, a.ErrorMessage),
 		}
@@ -107,16 +107,16 @@ func (s *snapshot) history() []coordinator.FormerAction {
 }
 
 // former describes the job to Howdah.
-func (s *snapshot) former(origin coordinator.Origin) coordinator.Former {
+func (s *snapshot) former(origin coordinator.Origin) coordinator.OozieJob {
 	history := s.history()
 	data, _ := json.Marshal(history) // It always encodes.
-	f := coordinator.Former{
+	f := coordinator.OozieJob{
 		Origin: origin, Frequency: s.Frequency, Start: s.Start.Time, End: s.End.Time, Next: s.NextMaterialized.Time,
 		Controls: coordinatordef.Controls{Timeout: s.Timeout, Concurrency: s.Concurrency, Throttle: s.Throttle},
 		History:  fmt.Sprintf("%x", sha256.Sum256(data)),
 	}
 	for _, a := range history[max(len(history)-pageLength, 0):] {
-		f.Recent = append(f.Recent, coordinator.FormerAction{Number: a.Number, Nominal: a.Nominal})
+		f.Recent = append(f.Recent, coordinator.OozieAction{Number: a.Number, Nominal: a.Nominal})
 	}
 	if len(s.tail) > 0 {
 		f.Next = s.tail[0].Nominal.Time

@@ -32,7 +32,7 @@ type group struct {
 type member struct {
 	Entry
 	old    *snapshot
-	former coordinator.Former
+	former coordinator.OozieJob
 	pauses coordinator.Pauses
 	// left marks a bundle's coordinator that has ended and cannot be taken over.
 	left bool
@@ -41,7 +41,7 @@ type member struct {
 type head struct {
 	Entry
 	old    wire.Bundle
-	former bundle.Former
+	former bundle.OozieJob
 }
 
 func (g *group) entry() Entry {
@@ -75,7 +75,7 @@ func (m *Migration) survey(ctx context.Context, entry Entry) (*group, error) {
 	if err != nil {
 		return nil, err
 	}
-	h := &head{Entry: newEntry(b.ID, b.Name, b.User), old: b, former: bundle.Former{KickOff: b.Kickoff.Time, Started: b.Start.Time, End: b.End.Time}}
+	h := &head{Entry: newEntry(b.ID, b.Name, b.User), old: b, former: bundle.OozieJob{KickOff: b.Kickoff.Time, Started: b.Start.Time, End: b.End.Time}}
 	g := &group{bundle: h}
 	slices.SortFunc(b.Coordinators, func(x, y wire.Coordinator) int { return strings.Compare(x.ID, y.ID) })
 	for _, listed := range b.Coordinators {
@@ -161,7 +161,7 @@ func (m *Migration) surveyCoordinator(ctx context.Context, id string) (*member, 
 	return c, m.check(ctx, &c.Entry, c.former)
 }
 
-func (m *Migration) former(old *snapshot, origin coordinator.Origin, pauses coordinator.Pauses) coordinator.Former {
+func (m *Migration) former(old *snapshot, origin coordinator.Origin, pauses coordinator.Pauses) coordinator.OozieJob {
 	f := old.former(origin)
 	f.Pause = pauses.OwnPause(old.Pause.Time)
 	f.AcceptDatasets = m.AcceptDatasets

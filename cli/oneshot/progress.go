@@ -149,7 +149,7 @@ func (p *progress) hurry(shown *workflow.Node) error {
 	if err != nil || n.Status != workflow.UserRetry {
 		return err
 	}
-	n.StartAt, n.LookAt = now, now
+	n.StartAt, n.WakeAt = now, now
 	if err := p.engine.Records.Commit(p.ctx, store.Save(n)); !errors.Is(err, store.ErrConflict) {
 		p.engine.Soon(p.ctx, n.Key(), now)
 		return err

@@ -9,7 +9,7 @@ import (
 	"github.com/howdah/howdah/engine/store"
 )
 
-// ChangesRecord is the type of a changes record's key.
+// ChangesRecord is the type of a changes record's key. Stored keys spell it news.
 const ChangesRecord = "news"
 
 // changes says that some of a bundle's coordinators have changed since its last roll-up.

@@ -89,7 +89,7 @@ func (s *Service) carryOut(ctx context.Context, id string) {
 // them all, changes the job, and returns what else to store. Only then is it passed on.
 func (s *Service) checkedCommand(ctx context.Context, id string, command job.Command, prepare func(*Job) ([]store.Change, error)) error {
 	err := store.Retry(ctx, func() error {
-		j, err := s.obeyed(ctx, id)
+		j, err := s.afterLastCommand(ctx, id)
 		if err != nil {
 			return err
 		}
@@ -252,8 +252,8 @@ func (j *Job) rerun(draft *coordinator.RerunDraft, user string) {
 	}
 }
 
-// obeyed returns a job once its latest command has reached all its coordinators.
-func (s *Service) obeyed(ctx context.Context, id string) (*Job, error) {
+// afterLastCommand returns a job once its latest command has reached all its coordinators.
+func (s *Service) afterLastCommand(ctx context.Context, id string) (*Job, error) {
 	j, err := s.Job(ctx, id)
 	if err != nil || !j.ordered() {
 		return j, err
@@ -261,7 +261,8 @@ func (s *Service) obeyed(ctx context.Context, id string) (*Job, error) {
 	if err := s.Wake(ctx, j.Key()); err != nil {
 		return nil, err
 	}
-	if j, err = s.Job(ctx, id); err == nil && j.ordered() {
+	j, err = s.Job(ctx, id)
+	if err == nil && j.ordered() {
 		err = errors.New("the last command to the bundle is still under way; try again")
 	}
 	return j, err

@@ -12,8 +12,8 @@ import (
 	"github.com/howdah/howdah/hpdl/props"
 )
 
-// idleLook is how often a live bundle is looked at. Its coordinators tell it of each change, so that is only a safety net.
-const idleLook = 6 * time.Hour
+// idleCheck is how often a live bundle is looked at. Its coordinators tell it of each change, so that is only a safety net.
+const idleCheck = 6 * time.Hour
 
 // Job is a bundle's own record. Its Started is when it kicked off.
 type Job struct {
@@ -30,7 +30,7 @@ type Job struct {
 	Order     Order      `json:"order,omitzero"`
 	// Change is kept apart from Order, since a later order does not make it needless.
 	Change Change `json:"change,omitzero"`
-	// Failures counts the wake-ups in a row that met passing trouble.
+	// Failures counts the wake-ups in a row that met transient errors. It is stored as setbacks.
 	Failures outbox.Failures `json:"setbacks,omitempty"`
 	Due      time.Time       `json:"due,omitzero"`
 }
@@ -101,7 +101,8 @@ func (j *Job) rollUp(now time.Time) job.Status {
 	all := func(statuses ...job.Status) bool {
 		return !slices.ContainsFunc(counted, func(m Member) bool { return !slices.Contains(statuses, m.Status) })
 	}
-	switch prep := j.Started.IsZero(); {
+	prep := j.Started.IsZero()
+	switch {
 	case j.Commanded == job.Killed || j.Commanded == job.Failed:
 		return j.Commanded
 	case prep && j.Commanded == job.Suspended:
@@ -122,11 +123,13 @@ func (j *Job) rollUp(now time.Time) job.Status {
 	return job.Running
 }
 
-// settle gives the job the status that it adds up to, and plans its next wake-up.
-func (j *Job) settle(p *job.Platform) {
+// updateStatus gives the job the status that it adds up to, and plans its next wake-up.
+func (j *Job) updateStatus(p *job.Platform) {
 	now := p.Now()
 	if status := j.rollUp(now); status != j.Status {
-		j.Status, j.Modified, j.Ended = status, now, time.Time{}
+		j.Status = status
+		j.Modified = now
+		j.Ended = time.Time{}
 		if slices.Contains(ends, status) {
 			j.Ended = now
 		}
@@ -141,7 +144,7 @@ func (j *Job) settle(p *job.Platform) {
 		j.Due = time.Time{}
 	default:
 		if !j.Due.After(now) {
-			j.Due = now.Add(idleLook)
+			j.Due = now.Add(idleCheck)
 		}
 		for _, at := range []time.Time{j.KickOff, j.Pause} {
 			if at.After(now) {

@@ -91,7 +91,7 @@ func (s *Service) prepare(ctx context.Context, submission Submission) (*draft, e
 		}
 		j.start(now)
 	}
-	j.settle(s.p)
+	j.updateStatus(s.p)
 	return &draft{j, sourceOf(j.ID, app)}, nil
 }
 
@@ -145,9 +145,9 @@ func memberSubmission(user string, bundleConf props.Traced, member bundledef.Coo
 	return coordinator.Submission{User: user, Conf: conf.Values, Traces: conf.Traces, Name: member.Name}
 }
 
-// save settles a job and commits it, with any other changes.
+// save updates a job's status and commits it, with any other changes.
 func (s *Service) save(ctx context.Context, j *Job, others ...store.Change) error {
-	j.settle(s.p)
+	j.updateStatus(s.p)
 	if err := s.p.Records.Commit(ctx, append(others, store.Save(j))...); err != nil {
 		return err
 	}

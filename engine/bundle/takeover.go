@@ -13,8 +13,8 @@ import (
 	"github.com/howdah/howdah/hpdl/props"
 )
 
-// Former is a bundle as Oozie has it.
-type Former struct {
+// OozieJob is a bundle as Oozie has it.
+type OozieJob struct {
 	coordinator.Origin
 	KickOff time.Time `json:"kickOff,omitzero"`
 	Started time.Time `json:"started,omitzero"`
@@ -26,19 +26,19 @@ type Former struct {
 }
 
 // Examine tells whether Howdah can take a bundle over, its coordinators aside. It stores nothing.
-func (s *Service) Examine(ctx context.Context, f *Former) (coordinator.Verdict, error) {
-	_, _, notes, err := s.succeed(ctx, f)
+func (s *Service) Examine(ctx context.Context, f *OozieJob) (coordinator.Verdict, error) {
+	_, _, notes, err := s.draftImport(ctx, f)
 	return coordinator.Verdict{Notes: notes}, err
 }
 
 // TakeOver makes the bundle, after its coordinators have been taken over. A second call does nothing.
-func (s *Service) TakeOver(ctx context.Context, user string, f *Former) error {
+func (s *Service) TakeOver(ctx context.Context, user string, f *OozieJob) error {
 	return store.Retry(ctx, func() error {
 		receipt, err := s.coordinators.Receipt(ctx, f.ID)
 		if err != nil || !receipt.Taken.IsZero() {
 			return err
 		}
-		j, source, _, err := s.succeed(ctx, f)
+		j, source, _, err := s.draftImport(ctx, f)
 		if err != nil {
 			return err
 		}
@@ -61,9 +61,10 @@ func (s *Service) TakeOver(ctx context.Context, user string, f *Former) error {
 	})
 }
 
-func (s *Service) succeed(ctx context.Context, f *Former) (j *Job, _ *source, notes []string, err error) {
+func (s *Service) draftImport(ctx context.Context, f *OozieJob) (j *Job, _ *source, notes []string, err error) {
 	j = &Job{KickOff: f.KickOff, Pause: f.Pause, End: f.End, Members: slices.Clone(f.Members)}
-	if j.Header, err = f.Header(s.p, job.Bundle); err != nil {
+	j.Header, err = f.Header(s.p, job.Bundle)
+	if err != nil {
 		return nil, nil, nil, err
 	}
 	if f.Ended() && len(f.Members) == 0 {
@@ -77,7 +78,8 @@ func (s *Service) succeed(ctx context.Context, f *Former) (j *Job, _ *source, no
 	if err != nil {
 		return nil, nil, nil, err
 	}
-	if _, notes, err = f.Compare(ctx, s.p, job.Bundle); err != nil {
+	_, notes, err = f.Compare(ctx, s.p, job.Bundle)
+	if err != nil {
 		return nil, nil, nil, err
 	}
 	for _, member := range app.Coordinators {

@@ -29,21 +29,22 @@ func (s *Service) Wake(ctx context.Context, key store.Key) error {
 		}
 		before := *j
 		before.Members = slices.Clone(j.Members)
-		trouble := s.submitMembers(ctx, j)
-		if trouble == nil && j.ordered() {
-			trouble = s.obey(ctx, j)
+		failure := s.submitMembers(ctx, j)
+		if failure == nil && j.ordered() {
+			failure = s.passCommandsOn(ctx, j)
 		}
-		if trouble == nil {
-			trouble = s.readMembers(ctx, j)
+		if failure == nil {
+			failure = s.readMembers(ctx, j)
 		}
-		if errors.Is(trouble, errUnsaved) {
-			return trouble
+		if errors.Is(failure, errUnsaved) {
+			return failure
 		}
-		if j.Failures = 0; trouble != nil {
+		j.Failures = 0
+		if failure != nil {
 			j.Failures = before.Failures + 1
-			j.Log.Warnf(s.p.Now(), "Will try again: %v", trouble)
+			j.Log.Warnf(s.p.Now(), "Will try again: %v", failure)
 		}
-		j.settle(s.p)
+		j.updateStatus(s.p)
 		if !before.ordered() && j.Outbox.Empty() && j.Status == before.Status && j.Due.Equal(before.Due) && slices.Equal(j.Members, before.Members) {
 			return nil
 		}
@@ -57,7 +58,8 @@ func (s *Service) Wake(ctx context.Context, key store.Key) error {
 
 // start kicks the bundle off; its next wake-up submits the coordinators.
 func (j *Job) start(now time.Time) {
-	if j.Started = now; len(j.Members) == 0 {
+	j.Started = now
+	if len(j.Members) == 0 {
 		j.Commanded = job.Failed
 		j.Log.Errorf(now, "E1318: No coordinator of the bundle is enabled")
 	}
@@ -112,7 +114,9 @@ func (s *Service) prepareMembers(ctx context.Context, j *Job, positions []int) (
 	refusals := map[int]error{}
 	for _, i := range positions {
 		submission := memberSubmission(j.User, props.Traced{Values: source.Conf, Traces: source.Traces}, source.Coordinators[i])
-		submission.Conf["oozie.bundle.id"], submission.Parent, submission.Watchers = j.ID, j.ID, []string{j.Key().String()}
+		submission.Conf["oozie.bundle.id"] = j.ID
+		submission.Parent = j.ID
+		submission.Watchers = []string{j.Key().String()}
 		draft, err := s.coordinators.Prepare(ctx, submission)
 		switch {
 		case diag.IsRefusal(err):
@@ -125,14 +129,16 @@ func (s *Service) prepareMembers(ctx context.Context, j *Job, positions []int) (
 		}
 	}
 	for _, i := range slices.Sorted(maps.Keys(refusals)) {
-		j.Members[i].Refused, j.Members[i].Status, j.Commanded = true, job.Failed, job.Failed
+		j.Members[i].Refused = true
+		j.Members[i].Status = job.Failed
+		j.Commanded = job.Failed
 		j.Log.Errorf(s.p.Now(), "Coordinator %s was refused: %v", j.Members[i].Name, refusals[i])
 	}
 	return drafts, nil
 }
 
-// obey passes the latest change, and then the latest order, on to every coordinator.
-func (s *Service) obey(ctx context.Context, j *Job) error {
+// passCommandsOn passes the latest change, and then the latest order, on to every coordinator.
+func (s *Service) passCommandsOn(ctx context.Context, j *Job) error {
 	if j.changePending() {
 		if err := s.passChangeOn(ctx, j); err != nil {
 			return err

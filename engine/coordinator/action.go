@@ -82,8 +82,9 @@ type Action struct {
 	// RerunAt is when the latest rerun was asked for, and Conf what it overrides.
 	RerunAt time.Time `json:"rerunAt,omitzero"`
 	Conf    props.Map `json:"conf,omitempty"`
-	// FormerSecrets are the passwords in what earlier reruns overrode, which the log may still quote.
-	FormerSecrets []string `json:"formerSecrets,omitempty"`
+	// EarlierSecrets are the passwords in what earlier reruns overrode, which the log may still quote.
+	// They are stored as formerSecrets.
+	EarlierSecrets []string `json:"formerSecrets,omitempty"`
 	// Clearing holds a rerun back until the last run has left nothing running, and Delete is deleted.
 	Clearing bool     `json:"clearing,omitempty"`
 	Delete   []string `json:"delete,omitempty"`
@@ -94,12 +95,13 @@ type Action struct {
 	// WaitsFor is the run whose rerun holds this one back, and Released when that last ended.
 	WaitsFor RunID     `json:"waitsFor,omitzero"`
 	Released time.Time `json:"released,omitzero"`
-	// Waiters are the runs to wake once this one is settled, or has done its clean-up.
+	// Waiters are the runs to wake once this one has succeeded, is ignored, or has done its clean-up.
 	Waiters runSet `json:"waiters,omitempty"`
 
-	// Errand numbers the latest errand. No other begins before ErrandAt.
-	Errand   int             `json:"errand,omitempty"`
-	ErrandAt time.Time       `json:"errandAt,omitzero"`
+	// Task numbers the latest task. No other begins before TaskAt. These three are
+	// stored as errand, errandAt and setbacks, and Outbox as debts.
+	Task     int             `json:"errand,omitempty"`
+	TaskAt   time.Time       `json:"errandAt,omitzero"`
 	Failures outbox.Failures `json:"setbacks,omitempty"`
 
 	// Watcher is the key of the record that tracks the action's SLA.

@@ -70,7 +70,8 @@ func partitionOf(system string) string {
 // tree begins the sort keys for a path and all below it.
 func tree(name string) string {
 	const longest = 800 // DynamoDB's sort keys have 1,024 bytes.
-	if name = strings.TrimSuffix(name, "/"); len(name) > longest || strings.ContainsRune(name, 0) {
+	name = strings.TrimSuffix(name, "/")
+	if len(name) > longest || strings.ContainsRune(name, 0) {
 		name = fmt.Sprintf("/%x", sha256.Sum256([]byte(name)))
 	}
 	return awaitPrefix + strings.ToValidUTF8(name, "?") + "/"
@@ -84,7 +85,7 @@ func (t *turn) awaitChanges(a *entry) ([]store.Change, error) {
 	var changes []store.Change
 	for _, w := range a.awaits {
 		if key := w.Key().String(); slices.Contains(a.Awaits, key) && !slices.Contains(a.was.awaits, key) {
-			if err := t.hirePoller(t.ctx, w); err != nil {
+			if err := t.ensurePoller(t.ctx, w); err != nil {
 				return nil, err
 			}
 			changes = append(changes, store.Save(w))

@@ -27,20 +27,24 @@ type Change struct {
 func ParseChange(text string) (change Change, err error) {
 	for pair := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ';' }) {
 		name, value, ok := strings.Cut(pair, "=")
-		switch name, value = strings.TrimSpace(name), strings.TrimSpace(value); {
+		name, value = strings.TrimSpace(name), strings.TrimSpace(value)
+		switch {
 		case ok && name == "endtime":
 			change.End, err = calendar.Parse(value)
 		case ok && name == "pausetime":
-			if change.Pause = new(time.Time); value != "" {
+			change.Pause = new(time.Time)
+			if value != "" {
 				*change.Pause, err = calendar.Parse(value)
 			}
 		case ok && name == "concurrency":
 			n, bad := strconv.ParseInt(value, 10, 32)
-			if change.Concurrency = new(int(n)); bad != nil {
+			change.Concurrency = new(int(n))
+			if bad != nil {
 				return Change{}, badChange(pair, "it must be an integer")
 			}
 		case ok && name == "status":
-			if change.Status = job.Status(value); change.Status != job.Running && change.Status != JobIgnored {
+			change.Status = job.Status(value)
+			if change.Status != job.Running && change.Status != JobIgnored {
 				return Change{}, badChange(pair, "it must be RUNNING or IGNORED")
 			}
 		default:
@@ -103,7 +107,9 @@ func (t *turn) change(user, via string, change Change) error {
 		j.Pause = *change.Pause
 	}
 	if !change.End.IsZero() {
-		j.End, j.Stopped, j.Failure = change.End, false, ""
+		j.End = change.End
+		j.Stopped = false
+		j.Failure = ""
 		if j.Controls.Order == coordinatordef.LastOnly {
 			j.give(orderLook, j.Waiting.plus(j.Ready))
 		}
@@ -111,7 +117,7 @@ func (t *turn) change(user, via string, change Change) error {
 	if change.End.IsZero() && change.Pause == nil {
 		return nil
 	}
-	return t.cut(job.Earliest(j.End, j.Pause))
+	return t.removeActionsFrom(job.Earliest(j.End, j.Pause))
 }
 
 func (c Change) describe(app *coordinatordef.App) (text string) {
@@ -119,7 +125,8 @@ func (c Change) describe(app *coordinatordef.App) (text string) {
 		text += " endtime=" + app.Date(c.End)
 	}
 	if c.Pause != nil {
-		if text += " pausetime="; !c.Pause.IsZero() {
+		text += " pausetime="
+		if !c.Pause.IsZero() {
 			text += app.Date(*c.Pause)
 		}
 	}
@@ -137,7 +144,9 @@ func (j *Job) changeStatus(status job.Status) error {
 	switch {
 	case status == "":
 	case status == job.Running && (over || j.Status == JobIgnored):
-		j.Commanded, j.Stopped, j.Failure = "", false, ""
+		j.Commanded = ""
+		j.Stopped = false
+		j.Failure = ""
 	case status == JobIgnored && over && len(j.live()) == 0:
 		j.Commanded, j.Stopped = JobIgnored, true
 	default:
@@ -146,21 +155,21 @@ func (j *Job) changeStatus(status job.Status) error {
 	return nil
 }
 
-// cut removes the actions from a nominal time on. They are made again if their time returns.
-func (t *turn) cut(from time.Time) error {
+// removeActionsFrom removes the actions from a nominal time on. They are made again if their time returns.
+func (t *turn) removeActionsFrom(from time.Time) error {
 	j := t.job
 	first, err := t.numberFrom(t.ctx, j, from)
 	if err != nil || first > j.Last {
 		return err
 	}
-	doomed := span(first, j.Last)
+	removed := span(first, j.Last)
 	refuse := func(number int) error {
 		return diag.Errorf("E1022", "Cannot delete running/completed coordinator action: [%s@%d]", j.ID, number)
 	}
-	if started := doomed.minus(j.Waiting.plus(j.Ready)); len(started) > 0 {
+	if started := removed.minus(j.Waiting.plus(j.Ready)); len(started) > 0 {
 		return refuse(started.highest())
 	}
-	actions, err := t.load(t.ctx, j.ID, doomed)
+	actions, err := t.load(t.ctx, j.ID, removed)
 	if err != nil || len(actions) == 0 {
 		return err
 	}
@@ -168,6 +177,6 @@ func (t *turn) cut(from time.Time) error {
 		return refuse(actions[i].Number)
 	}
 	j.Last, j.Next = first-1, actions[0].Nominal
-	j.give(orderRemove, doomed)
+	j.give(orderRemove, removed)
 	return nil
 }

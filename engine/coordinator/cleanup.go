@@ -11,17 +11,19 @@ import (
 	"github.com/howdah/howdah/hpdl/diag"
 )
 
-var errNotQuiet = errors.New("the last run still has something running")
+var errNotCleanedUp = errors.New("the last run still has something running")
 
 // clear waits until a rerun's last run has left nothing running, and then deletes its outputs.
 func (t *turn) clear(a *entry) {
-	id, runs, uris := a.ID(), a.Runs, a.Delete
+	id := a.ID()
+	runs := a.Runs
+	uris := a.Delete
 	files := t.p.Files.As(t.job.User)
 	t.sendLogging(a, clearingLease, func(ctx context.Context) (lines []string, err error) {
 		if len(runs) > 0 {
 			// A refusal says that the workflow was purged.
-			if quiet, err := t.workflows.Quiet(ctx, runs[len(runs)-1]); !quiet && !diag.IsNoJob(err) {
-				return nil, errors.Join(errNotQuiet, err)
+			if cleanedUp, err := t.workflows.Quiet(ctx, runs[len(runs)-1]); !cleanedUp && !diag.IsNoJob(err) {
+				return nil, errors.Join(errNotCleanedUp, err)
 			}
 		}
 		for _, uri := range uris {

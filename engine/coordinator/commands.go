@@ -60,7 +60,8 @@ func (s *Service) KillActions(ctx context.Context, id, user string, scope Scope)
 	var killed numbers
 	err := s.command(ctx, id, func(t *turn) error {
 		chosen, err := s.resolve(ctx, t.job, scope)
-		if killed = chosen.within(t.job.live()); len(killed) > 0 {
+		killed = chosen.within(t.job.live())
+		if len(killed) > 0 {
 			t.recordFor(killed, job.Command{Verb: job.Kill, Detail: scope.String(), User: user})
 			t.job.give(orderKill, killed)
 		}
@@ -82,7 +83,7 @@ func (s *Service) IgnoreActions(ctx context.Context, id, user string, scope Scop
 	}
 	return s.commandEach(ctx, id, job.Command{Verb: job.Ignore, Detail: scope.String(), User: user}, chosen, func(t *turn, a *entry) error {
 		if ended := a.Ended; ignorable(a.Action) {
-			t.become(a, Ignored)
+			t.setStatus(a, Ignored)
 			a.Ended = ended
 		}
 		return nil
@@ -101,7 +102,8 @@ func (s *Service) choose(ctx context.Context, id string, scope Scope, code, refu
 	const named = 10
 	var others []string
 	for _, a := range actions {
-		if chosen = chosen.with(a.Number, a.Number); !eligible(a) && len(others) < named {
+		chosen = chosen.with(a.Number, a.Number)
+		if !eligible(a) && len(others) < named {
 			others = append(others, fmt.Sprintf("action %d is %s", a.Number, a.Status))
 		}
 	}
@@ -130,7 +132,7 @@ func (s *Service) commandEach(ctx context.Context, id string, command job.Comman
 			if len(changed) == 0 {
 				t.record(command)
 			}
-			for rest, batch = chosen, nil; len(rest) > 0 && t.fits(visitWrites); rest = rest.without(rest.lowest(), rest.lowest()) {
+			for rest, batch = chosen, nil; len(rest) > 0 && t.fits(updateWrites); rest = rest.without(rest.lowest(), rest.lowest()) {
 				a, err := t.action(rest.lowest())
 				if a == nil {
 					return cmp.Or(err, noAction(id, rest.lowest()))

@@ -41,8 +41,8 @@ func TestKill(t *testing.T) {
 		}
 		w.do(w.Kill(w.ctx, id, user))
 		w.after(2*time.Hour, id, "KILLED:"+strings.Repeat(" KILLED", 49))
-		if status, owing := w.workflowOf(id, 25).Status, w.owing(); status != job.Killed || owing != nil {
-			w.t.Errorf("the workflow is %s, and these are due: %v", status, owing)
+		if status, dueKeys := w.workflowOf(id, 25).Status, w.dueKeys(); status != job.Killed || dueKeys != nil {
+			w.t.Errorf("the workflow is %s, and these are due: %v", status, dueKeys)
 		}
 		w.refused("E1016", w.change(id, "concurrency=2"))
 		w.do(w.change(id, "status=IGNORED"))

@@ -259,8 +259,8 @@ func (w *world) after(d time.Duration, id, want string) {
 	w.expect(id, want)
 }
 
-// owing lists the records that are due at any time, but for the purge, which always is.
-func (w *world) owing() (keys []string) {
+// dueKeys lists the records that are due at any time, but for the purge, which always is.
+func (w *world) dueKeys() (keys []string) {
 	synctest.Wait()
 	for record, err := range w.rt.Records.DueBefore(w.ctx, time.Time{}) {
 		check(w.t, err)

@@ -19,8 +19,8 @@ const (
 	checkTimeout = 30 * time.Second
 	// maxChecking bounds all the checks of one turn.
 	maxChecking = time.Minute
-	// troubleCost is what a check that met an error counts as, which spaces its retries.
-	troubleCost = 200
+	// errorCost is what a check that met an error counts as, which spaces its retries.
+	errorCost = 200
 	// recheckPause is the rest that an action takes between checks, for each path in them.
 	recheckPause = 10 * time.Millisecond
 )
@@ -31,10 +31,13 @@ var errTooSlow = errors.New("a minute was not enough to look for all the instanc
 func (t *turn) wait(a *entry) error {
 	switch {
 	case t.job.Suspends(a.Number):
-		a.Awaits, a.Recheck, a.Due = nil, 0, time.Time{} // Resuming visits it again.
+		// Resuming updates it again.
+		a.Awaits = nil
+		a.Recheck = 0
+		a.Due = time.Time{}
 		return nil
-	case a.ErrandAt.After(t.now):
-		a.Due = a.ErrandAt // A clean-up may still be at work, if only that of a rerun that was killed.
+	case a.TaskAt.After(t.now):
+		a.Due = a.TaskAt // A clean-up may still be at work, if only that of a rerun that was killed.
 		return nil
 	case t.skip(a):
 		return nil
@@ -91,10 +94,10 @@ func (t *turn) look(a *entry, spec *coordinatordef.Action) error {
 		a.Awaits, a.Recheck = nil, 0
 		t.clear(a)
 	case a.Progress.Ready:
-		t.become(a, Ready)
+		t.setStatus(a, Ready)
 		t.skip(a)
 	case reached(a.TimeoutAt(), t.now) && (err == nil || filesystem.IsAnswer(err)): // With no answer, the input may well be there.
-		t.become(a, TimedOut)
+		t.setStatus(a, TimedOut)
 	default:
 		t.await(a, outcome, err != nil)
 	}
@@ -104,7 +107,9 @@ func (t *turn) look(a *entry, spec *coordinatordef.Action) error {
 // await leaves the looking to the pollers. An action that waits for more paths
 // than that can cover, or met an error, stays due and looks for itself.
 func (t *turn) await(a *entry, outcome coordinatordef.Outcome, trouble bool) {
-	a.Awaits, a.awaits, a.Recheck = nil, nil, 0
+	a.Awaits = nil
+	a.awaits = nil
+	a.Recheck = 0
 	for _, absent := range outcome.Absent[:min(len(outcome.Absent), maxAwaits)] {
 		w := newAwait(t.p.Files, t.job.User, absent, a.Action)
 		if key := w.Key().String(); !slices.Contains(a.Awaits, key) {
@@ -116,27 +121,30 @@ func (t *turn) await(a *entry, outcome coordinatordef.Outcome, trouble bool) {
 		a.Due = job.Earliest(a.Due, a.waitingSince().Add(outcome.Wait))
 	}
 	if cost := len(outcome.Absent); cost > maxAwaits || trouble && cost > 0 {
-		if a.Recheck, a.Due = cost, a.Created; trouble {
-			a.Recheck = max(cost, troubleCost)
+		a.Recheck, a.Due = cost, a.Created
+		if trouble {
+			a.Recheck = max(cost, errorCost)
 		}
 	}
 }
 
 // keepLooking has polling go on between sweeps, where wake-ups are cheap.
 func (t *turn) keepLooking(a *entry) {
-	if !t.quick() {
+	if !t.pollsBetweenSweeps() {
 		return
 	}
 	for _, key := range missingFrom(a.was.awaits, a.Awaits) {
-		t.p.Soon(t.ctx, pollerKey(store.ParseKey(key).Partition), t.beat(t.o.Poll))
+		t.p.Soon(t.ctx, pollerKey(store.ParseKey(key).Partition), t.nextTick(t.o.Poll))
 	}
 	if a.Recheck > 0 {
-		t.p.Soon(t.ctx, a.Key(), t.beat(max(t.o.Poll, time.Duration(a.Recheck)*recheckPause)))
+		t.p.Soon(t.ctx, a.Key(), t.nextTick(max(t.o.Poll, time.Duration(a.Recheck)*recheckPause)))
 	}
 }
 
-// beat is the next whole multiple of an interval, so that wake-ups for it merge and do not pile up.
-func (t *turn) beat(interval time.Duration) time.Time { return t.now.Truncate(interval).Add(interval) }
+// nextTick is the next whole multiple of an interval, so that wake-ups for it merge and do not pile up.
+func (t *turn) nextTick(interval time.Duration) time.Time {
+	return t.now.Truncate(interval).Add(interval)
+}
 
 // answers holds what filesystems have said in one turn. It outlasts a conflict, so
 // that a slow check cannot lose to quicker turns for ever.

@@ -34,7 +34,7 @@ const (
 	orderSuspend order = "suspend"
 	orderResume  order = "resume"
 	orderRemove  order = "remove"
-	// orderLook asks for no more than a visit.
+	// orderLook asks for no more than an update of the action.
 	orderLook order = "look"
 )
 
@@ -87,7 +87,8 @@ type Job struct {
 	Stopped bool `json:"stopped,omitempty"`
 	// Failure tells why the next action could not be made.
 	Failure string `json:"failure,omitempty"`
-	// StartAt puts off the next start, after Failures tries in a row met passing trouble.
+	// StartAt puts off the next start, after Failures tries in a row met transient errors.
+	// Failures is stored as setbacks.
 	StartAt  time.Time       `json:"startAt,omitzero"`
 	Failures outbox.Failures `json:"setbacks,omitempty"`
 	Due      time.Time       `json:"due,omitzero"`
@@ -108,12 +109,13 @@ func (j *Job) NextMaterialized() time.Time {
 
 func (j *Job) live() numbers { return j.Waiting.plus(j.Ready, j.Running, j.Aside, j.queued()) }
 
-// count takes an action into the job's books or, with -1, out of them.
+// count adds an action to the job's counts and sets or, with -1, removes it.
 func (j *Job) count(a *Action, change int) {
 	if j.Counts == nil {
 		j.Counts = map[ActionStatus]int{}
 	}
-	if j.Counts[a.Status] += change; j.Counts[a.Status] == 0 {
+	j.Counts[a.Status] += change
+	if j.Counts[a.Status] == 0 {
 		delete(j.Counts, a.Status)
 	}
 	set := &j.Running
@@ -138,14 +140,15 @@ func (j *Job) setOrder(o order, actions numbers) {
 	if j.Orders == nil {
 		j.Orders = map[order]numbers{}
 	}
-	if j.Orders[o] = actions; len(actions) == 0 {
+	j.Orders[o] = actions
+	if len(actions) == 0 {
 		delete(j.Orders, o)
 	}
 }
 
 func (j *Job) give(o order, actions numbers) { j.setOrder(o, j.Orders[o].plus(actions)) }
 
-// take returns the weightiest order for an action, if any, and drops them all.
+// take returns the order with the highest priority for an action, if any, and drops them all.
 func (j *Job) take(number int) (taken order) {
 	for _, o := range orders {
 		if j.Orders[o].has(number) && taken == "" {
@@ -293,8 +296,8 @@ func (j *Job) outcome() job.Status {
 	return DoneWithError
 }
 
-// settle brings the status and the due time up to date, and notes who must hear of a change.
-func (j *Job) settle(p *job.Platform, now time.Time) {
+// updateStatus brings the status and the due time up to date, and adds the notifications of a change.
+func (j *Job) updateStatus(p *job.Platform, now time.Time) {
 	if status, finished := j.rollUp(now); status != j.Status {
 		j.Status, j.Ended = status, time.Time{}
 		if finished {

@@ -29,7 +29,8 @@ var filterForm = regexp.MustCompile(`^(?i)(status|nominaltime)\s*(<=|>=|!=|<|>|=
 // ParseFilter reads Oozie's form: status=KILLED;status!=FAILED;nominaltime>=2024-01-31T18:30Z.
 func ParseFilter(text string) (f Filter, err error) {
 	for item := range strings.SplitSeq(text, ";") {
-		if item = strings.TrimSpace(item); item == "" {
+		item = strings.TrimSpace(item)
+		if item == "" {
 			continue
 		}
 		match := filterForm.FindStringSubmatch(item)
@@ -100,7 +101,9 @@ func (s *Service) Actions(ctx context.Context, j *Job, q Query) (page []*ActionI
 		return nil, 0, err
 	}
 	// The job's counts spare most of the reading.
-	everyone, matching, liveOnly := candidates.count() == j.Last, 0, true
+	everyone := candidates.count() == j.Last
+	matching := 0
+	liveOnly := true
 	for status, count := range j.Counts {
 		if q.Filter.allows(status) {
 			matching, liveOnly = matching+count, liveOnly && slices.Contains(unfinishedStatuses, status)
@@ -124,7 +127,8 @@ func (s *Service) Actions(ctx context.Context, j *Job, q Query) (page []*ActionI
 		if !q.Filter.allows(a.Status) {
 			continue
 		}
-		if total++; total > skip && len(actions) < q.Limit {
+		total++
+		if total > skip && len(actions) < q.Limit {
 			actions = append(actions, a)
 		}
 		if known >= 0 && (len(actions) >= q.Limit || total == known) {
@@ -166,7 +170,8 @@ func (s *Service) scan(ctx context.Context, id string, set numbers, q Query, sto
 		}
 		for _, run := range runs {
 			keys := actionRange(id, run[0], run[1])
-			if keys.Descending = q.Descending; stopsEarly {
+			keys.Descending = q.Descending
+			if stopsEarly {
 				keys.Page = max(q.Limit, 50)
 			}
 			for a, err := range store.Each[Action](ctx, s.p.Records, keys) {

@@ -65,7 +65,8 @@ func (l *locator) locate(uri string) (location, error) {
 	}
 	system, name := split(full)
 	if address, ok := strings.CutPrefix(system, "hdfs://"); ok {
-		if system, err = l.cluster(address); err != nil {
+		system, err = l.cluster(address)
+		if err != nil {
 			return location{}, err
 		}
 	}
@@ -77,7 +78,8 @@ func (l *locator) locateAll(uris []string) ([]location, error) {
 	locations := make([]location, len(uris))
 	for i, uri := range uris {
 		var err error
-		if locations[i], err = l.locate(uri); err != nil {
+		locations[i], err = l.locate(uri)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -150,7 +152,8 @@ func (w *writers) of(l location) runSet {
 		return found
 	}
 	for _, segment := range l.Path {
-		if w = w.children[segment]; w == nil {
+		w = w.children[segment]
+		if w == nil {
 			return nil
 		}
 	}

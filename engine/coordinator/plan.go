@@ -67,7 +67,7 @@ func (s *Service) Plan(ctx context.Context, submission Submission, from time.Tim
 	}
 	secret.Note(ctx, app.Conf)
 	for plan.Earlier = j.Last; !j.exhausted() && len(plan.Actions) < limit && ctx.Err() == nil; {
-		spec, err := draft.imagine()
+		spec, err := draft.nextAction()
 		if err != nil {
 			return nil, err
 		}
@@ -84,8 +84,8 @@ func (s *Service) Plan(ctx context.Context, submission Submission, from time.Tim
 	return plan, ctx.Err()
 }
 
-// imagine works out a draft's next action, and moves the draft on.
-func (d *Draft) imagine() (*coordinatordef.Action, error) {
+// nextAction works out a draft's next action, and moves the draft on.
+func (d *Draft) nextAction() (*coordinatordef.Action, error) {
 	j := d.Job
 	a := Action{Job: j.ID, Number: j.Last + 1, Nominal: j.Next, Created: slices.MaxFunc([]time.Time{j.Created, j.Next}, time.Time.Compare)}
 	j.Last, j.Next = a.Number, d.definition.App.After(j.Next)
@@ -113,12 +113,14 @@ func (s *Service) DryRun(ctx context.Context, submission Submission) (string, er
 	if err != nil {
 		return "", err
 	}
-	j, app, files := draft.Job, draft.definition.App, s.p.Files.As(submission.User)
+	j := draft.Job
+	app := draft.definition.App
+	files := s.p.Files.As(submission.User)
 	secret.Note(ctx, app.Conf)
 	var out strings.Builder
 	out.WriteString(app.XML() + "\n***actions for instance***")
 	for !j.exhausted() && (j.Last == 0 || j.Last < j.Controls.Throttle && j.Next.Sub(j.Start) < time.Hour) {
-		spec, err := draft.imagine()
+		spec, err := draft.nextAction()
 		if err != nil {
 			return "", err
 		}

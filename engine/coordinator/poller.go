@@ -15,11 +15,11 @@ import (
 )
 
 const (
-	// pollerTerm is how long a poller is hired for. An await is committed only
-	// while half of that is left, so no poller retires just as one arrives.
-	pollerTerm = 20 * time.Minute
-	// signOfLife is how long a record that polls may go unwritten before it counts as late.
-	signOfLife = 10 * time.Minute
+	// pollerLifetime is how long a poller lasts unless it is renewed. An await is committed only
+	// while half of that is left, so no poller stops just as one arrives.
+	pollerLifetime = 20 * time.Minute
+	// maxUnwritten is how long a record that polls may go unwritten before it counts as late.
+	maxUnwritten = 10 * time.Minute
 	// maxRound bounds a round, so that it ends before the next sweep.
 	maxRound = 45 * time.Second
 
@@ -27,12 +27,13 @@ const (
 )
 
 // poller looks for all that is awaited on one filesystem. It is always due, and most
-// looks that find nothing cost no write. It retires when its term is over and no one waits.
+// looks that find nothing cost no write. It stops once Until has passed and no one waits.
 type poller struct {
 	store.Meta
-	Partition string    `json:"partition"`
-	Hired     time.Time `json:"hired,omitzero"`
-	Until     time.Time `json:"until,omitzero"`
+	Partition string `json:"partition"`
+	// Renewed is when Until was last set. It is stored as hired.
+	Renewed time.Time `json:"hired,omitzero"`
+	Until   time.Time `json:"until,omitzero"`
 	// LateAt is moved along by its rounds; see store.PollingPlace.
 	LateAt time.Time `json:"lateAt,omitzero"`
 	// Folders is set if a folder, and not only done flags, may be awaited.
@@ -48,7 +49,7 @@ func pollerKey(partition string) store.Key {
 func (p *poller) Key() store.Key { return pollerKey(p.Partition) }
 
 func (p *poller) Places() store.Places {
-	return store.Places{store.Due: store.PollingPlace(p.Key(), p.Hired, p.LateAt)}
+	return store.Places{store.Due: store.PollingPlace(p.Key(), p.Renewed, p.LateAt)}
 }
 
 // renewed moves on the time from which a record that polls is late, once that is near.
@@ -56,11 +57,11 @@ func renewed(lateAt, now time.Time) time.Time {
 	if lateAt.Sub(now) > 2*job.SweepInterval {
 		return lateAt
 	}
-	return now.Add(signOfLife)
+	return now.Add(maxUnwritten)
 }
 
 func (p *poller) covers(w *await, now time.Time) bool {
-	return p.Until.After(now.Add(pollerTerm/2)) && (p.Folders || !w.folder)
+	return p.Until.After(now.Add(pollerLifetime/2)) && (p.Folders || !w.folder)
 }
 
 // budget is what this process knows of polling one filesystem.
@@ -70,7 +71,7 @@ type budget struct {
 	slots chan struct{}
 
 	mu sync.Mutex
-	// known is the poller as it was last hired.
+	// known is the poller as it was last renewed.
 	known poller
 	// spent is until when the actions that look for themselves have used their share.
 	spent time.Time
@@ -104,8 +105,8 @@ func (b *budget) spend(cost int, now time.Time) bool {
 	return true
 }
 
-// hirePoller makes sure that a poller will see an await that is about to be committed.
-func (s *Service) hirePoller(ctx context.Context, w *await) error {
+// ensurePoller makes sure that a poller will see an await that is about to be committed.
+func (s *Service) ensurePoller(ctx context.Context, w *await) error {
 	partition := w.Key().Partition
 	b := s.budget(partition)
 	b.mu.Lock()
@@ -122,7 +123,9 @@ func (s *Service) hirePoller(ctx context.Context, w *await) error {
 			p = found[0]
 		}
 		if now := s.now(); !p.covers(w, now) {
-			p.Hired, p.Until, p.Folders = now, now.Add(pollerTerm), p.Folders || w.folder
+			p.Renewed = now
+			p.Until = now.Add(pollerLifetime)
+			p.Folders = p.Folders || w.folder
 			p.LateAt = renewed(p.LateAt, now)
 			if err := s.p.Records.Commit(ctx, store.Save(p)); err != nil {
 				return err
@@ -137,12 +140,14 @@ func (s *Service) hirePoller(ctx context.Context, w *await) error {
 
 // poll has a round, unless this process had one just now.
 func (s *Service) poll(ctx context.Context, key store.Key) (err error) {
-	b, now, waiters := s.budget(key.Partition), s.now(), true
+	b := s.budget(key.Partition)
+	now := s.now()
+	waiters := true
 	b.mu.Lock()
 	mine := !b.polling && !now.Before(b.nextRound)
 	if mine {
 		b.polling, b.nextRound = true, now.Add(s.o.Poll)
-		if !s.quick() {
+		if !s.pollsBetweenSweeps() {
 			b.nextRound = now.Add(s.o.Poll / 2) // Sweeps are not quite regular.
 		}
 	}
@@ -154,7 +159,7 @@ func (s *Service) poll(ctx context.Context, key store.Key) (err error) {
 		b.polling = false
 		b.mu.Unlock()
 	}
-	if s.quick() && !busy && waiters {
+	if s.pollsBetweenSweeps() && !busy && waiters {
 		s.p.Soon(ctx, key, next)
 	}
 	return err
@@ -170,7 +175,7 @@ func (s *Service) round(ctx context.Context, key store.Key, b *budget) (waiters 
 	if err != nil {
 		return false, err
 	}
-	if !s.quick() {
+	if !s.pollsBetweenSweeps() {
 		b.cursor = p.Cursor // The next round may be another process's.
 	}
 	whole := b.cursor == ""
@@ -187,14 +192,15 @@ func (s *Service) round(ctx context.Context, key store.Key, b *budget) (waiters 
 	p.LateAt = renewed(p.LateAt, now)
 	if !waiters && reached(p.Until, now) {
 		*p = poller{Meta: p.Meta, Partition: p.Partition}
-	} else if !s.quick() {
+	} else if !s.pollsBetweenSweeps() {
 		p.Cursor = cursor
 	}
 	if *p == before {
 		return waiters, nil
 	}
-	if err = s.p.Records.Commit(ctx, store.Save(p)); errors.Is(err, store.ErrConflict) {
-		return true, nil // It was hired again.
+	err = s.p.Records.Commit(ctx, store.Save(p))
+	if errors.Is(err, store.ErrConflict) {
+		return true, nil // It was renewed meanwhile.
 	}
 	return waiters, err
 }

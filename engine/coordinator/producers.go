@@ -20,8 +20,8 @@ import (
 // errRewritten ends a search that has come to an instance which is being rewritten.
 var errRewritten = errors.New("a rerun is rewriting the instance")
 
-// settled reports whether the action's outputs are as good as they will get.
-func (a *Action) settled() bool { return a.Status == Succeeded || a.Status == Ignored }
+// outputsFinal reports whether the action's outputs are as good as they will get.
+func (a *Action) outputsFinal() bool { return a.Status == Succeeded || a.Status == Ignored }
 
 // producers finds the reruns that a job's actions must wait for.
 type producers struct {
@@ -55,8 +55,8 @@ func (p *producers) writersOf(reader *Action, uris ...string) (runSet, error) {
 	return found, nil
 }
 
-// unsettled is writersOf, without the runs that have succeeded or are ignored.
-func (p *producers) unsettled(reader *Action, uris ...string) (runSet, error) {
+// pendingWriters is writersOf, without the runs that have succeeded or are ignored.
+func (p *producers) pendingWriters(reader *Action, uris ...string) (runSet, error) {
 	all, err := p.writersOf(reader, uris...)
 	if err != nil {
 		return nil, err
@@ -114,13 +114,13 @@ func (s *Service) Producer(ctx context.Context, j *Job, a *Action) (producer *Ac
 	if err != nil || len(p.open.reruns) == 0 {
 		return nil, 0, err
 	}
-	spec, err := s.recall(ctx, a)
+	spec, err := s.actionSpec(ctx, a)
 	if diag.IsMistake(err) {
 		return nil, 0, nil // It is about to fail.
 	} else if err != nil {
 		return nil, 0, err
 	}
-	awaited, err := p.unsettled(a, readURIs(spec, a)...)
+	awaited, err := p.pendingWriters(a, readURIs(spec, a)...)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -185,7 +185,7 @@ func (t *turn) waitForReruns(a *entry, spec *coordinatordef.Action) (waits bool,
 	if err != nil || len(p.open.reruns) == 0 {
 		return false, err
 	}
-	awaited, err := p.unsettled(a.Action, readURIs(spec, a.Action)...)
+	awaited, err := p.pendingWriters(a.Action, readURIs(spec, a.Action)...)
 	if err != nil {
 		return false, err
 	}
@@ -205,7 +205,7 @@ func (t *turn) waitForAny(a *entry, awaited runSet) (waits bool, err error) {
 		if err != nil {
 			return false, err
 		}
-		if producer != nil && (!producer.settled() || producer.Rerun < p.open.latest(run)) {
+		if producer != nil && (!producer.outputsFinal() || producer.Rerun < p.open.latest(run)) {
 			t.waitFor(a, producer, "which will rewrite one of its inputs")
 			return true, nil
 		}
@@ -225,8 +225,8 @@ func (t *turn) waitForCleanUps(a *entry) (waits bool, err error) {
 		case other.Rerun < a.Rerun || other.Rerun == a.Rerun && other.Clearing:
 			t.waitFor(a, other, "which deletes an output that they share")
 			return true, nil
-		case other.Rerun == a.Rerun && other.Finished() && other.ErrandAt.After(t.now):
-			a.Due = other.ErrandAt // It was killed, and its clean-up may still be at work.
+		case other.Rerun == a.Rerun && other.Finished() && other.TaskAt.After(t.now):
+			a.Due = other.TaskAt // It was killed, and its clean-up may still be at work.
 			return true, nil
 		}
 		a.After = a.After[1:]
@@ -251,7 +251,7 @@ func (t *turn) anyAction(run RunID) (*Action, error) {
 
 // waitFor notes an action in another's record. Both are committed together, so the wake-up cannot be missed.
 func (t *turn) waitFor(a *entry, other *Action, reason string) {
-	t.become(a, Waiting)
+	t.setStatus(a, Waiting)
 	a.Awaits, a.Recheck = nil, 0
 	a.Due = t.skipAt(a)
 	if a.WaitsFor != other.runID() {
@@ -335,7 +335,8 @@ func (t *turn) check(a *entry, spec *coordinatordef.Action) (outcome coordinator
 		if named[uri] {
 			return t.exists(uri)
 		}
-		if awaited, err = p.unsettled(a.Action, uri); err != nil {
+		awaited, err = p.pendingWriters(a.Action, uri)
+		if err != nil {
 			return false, err
 		}
 		if len(awaited) > 0 {

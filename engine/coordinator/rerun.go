@@ -44,7 +44,8 @@ func (s *Service) Rerun(ctx context.Context, id, user string, request Rerun) ([]
 		}
 		// A long plan is not made again after each conflict, or it could lose to the job's own turns for ever.
 		if draft == nil || draft.basis != p.open.list.Last || t.job.Commanded == JobIgnored {
-			if draft, err = t.draftOwnRerun(command, request); err != nil {
+			draft, err = t.draftOwnRerun(command, request)
+			if err != nil {
 				return err
 			}
 		}

@@ -66,7 +66,7 @@ func (s *Service) PrepareRerun(ctx context.Context, jobs []*Job, scopes map[stri
 	if err != nil {
 		return nil, err
 	}
-	v := &survey{Service: s, ctx: ctx, request: request, locator: s.locator(jobs[0].User), jobs: jobs, open: open}
+	v := &factReader{Service: s, ctx: ctx, request: request, locator: s.locator(jobs[0].User), jobs: jobs, open: open}
 	for _, j := range jobs {
 		ignored := j.Commanded == JobIgnored
 		j.accept(open.reruns...)
@@ -84,10 +84,11 @@ func (s *Service) PrepareRerun(ctx context.Context, jobs []*Job, scopes map[stri
 	if err := v.addEarlier(); err != nil {
 		return nil, err
 	}
-	if err := v.addOutsiders(); err != nil {
+	if err := v.addOtherWriters(); err != nil {
 		return nil, err
 	}
-	if draft.rerun.Runs, err = planRerun(&v.facts); err != nil {
+	draft.rerun.Runs, err = planRerun(&v.facts)
+	if err != nil {
 		return nil, err
 	}
 	draft.basis = open.list.Last
@@ -99,7 +100,7 @@ func (s *Service) PrepareRerun(ctx context.Context, jobs []*Job, scopes map[stri
 }
 
 // choose sorts the actions in a scope into those to rerun and those to leave alone.
-func (v *survey) choose(j *Job, scope Scope, draft *RerunDraft) error {
+func (v *factReader) choose(j *Job, scope Scope, draft *RerunDraft) error {
 	inScope, err := v.resolve(v.ctx, j, scope)
 	if err != nil {
 		return err

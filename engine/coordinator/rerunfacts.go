@@ -10,8 +10,8 @@ import (
 	"github.com/howdah/howdah/hpdl/diag"
 )
 
-// survey reads the facts for a rerun's plan.
-type survey struct {
+// factReader reads the facts for a rerun's plan.
+type factReader struct {
 	*Service
 	ctx     context.Context
 	request Rerun
@@ -31,7 +31,7 @@ type survey struct {
 // period includes both its ends.
 type period struct{ from, to time.Time }
 
-func (v *survey) job(id string) *Job {
+func (v *factReader) job(id string) *Job {
 	if i := slices.IndexFunc(v.jobs, func(j *Job) bool { return j.ID == id }); i >= 0 {
 		return v.jobs[i]
 	}
@@ -39,14 +39,14 @@ func (v *survey) job(id string) *Job {
 }
 
 // addChosen also refuses an action that its definition no longer suits.
-func (v *survey) addChosen(j *Job, a *Action) error {
+func (v *factReader) addChosen(j *Job, a *Action) error {
 	next := *a
 	if v.request.Refresh {
 		next.Revision = j.Revision
 		next.Created = v.now()
 		next.Progress = coordinatordef.Progress{}
 	}
-	spec, err := v.recall(v.ctx, &next)
+	spec, err := v.actionSpec(v.ctx, &next)
 	if err != nil {
 		return err
 	}
@@ -73,7 +73,7 @@ func (v *survey) addChosen(j *Job, a *Action) error {
 	}
 	reach := spec.OutputReach()
 	if next.Revision != a.Revision {
-		if last, err := v.recall(v.ctx, a); err == nil {
+		if last, err := v.actionSpec(v.ctx, a); err == nil {
 			reach = last.OutputReach()
 		} else if !diag.IsMistake(err) {
 			return err
@@ -83,13 +83,14 @@ func (v *survey) addChosen(j *Job, a *Action) error {
 	return nil
 }
 
-func (v *survey) candidate(j *Job, a *Action, spec *coordinatordef.Action) (c *candidate, err error) {
+func (v *factReader) candidate(j *Job, a *Action, spec *coordinatordef.Action) (c *candidate, err error) {
 	c = &candidate{RunID: a.runID(), name: fmt.Sprintf("%s@%d", j.Name, a.Number)}
 	reads := spec.Searching(&a.Progress)
 	for _, instance := range spec.Reads(&a.Progress) {
 		reads = append(reads, instance.URI)
 	}
-	if c.reads, err = v.locator.locateAll(reads); err != nil {
+	c.reads, err = v.locator.locateAll(reads)
+	if err != nil {
 		return nil, err
 	}
 	writes := outputURIs(slices.Concat(a.Outputs, outputsOf(spec)))
@@ -107,7 +108,7 @@ func outputURIs(outputs []Output) []string {
 }
 
 // addEarlier follows the chosen runs' inputs back through the earlier reruns that have not succeeded.
-func (v *survey) addEarlier() error {
+func (v *factReader) addEarlier() error {
 	seen := runSet{}
 	seen.addAll(v.chosen)
 	for queue := slices.Clone(v.facts.chosen); len(queue) > 0; queue = queue[1:] {
@@ -140,7 +141,7 @@ func (v *survey) addEarlier() error {
 }
 
 // earlier describes a run as the open reruns leave it, whether or not they have reached its record.
-func (v *survey) earlier(j *Job, a *Action) (*candidate, error) {
+func (v *factReader) earlier(j *Job, a *Action) (*candidate, error) {
 	var writes []location
 	for _, r := range v.open.reruns {
 		run := r.byID[a.runID()]
@@ -157,7 +158,7 @@ func (v *survey) earlier(j *Job, a *Action) (*candidate, error) {
 			a.Progress = coordinatordef.Progress{}
 		}
 	}
-	spec, err := v.recall(v.ctx, a)
+	spec, err := v.actionSpec(v.ctx, a)
 	if diag.IsMistake(err) {
 		spec = &coordinatordef.Action{} // It fails without waiting for anything.
 	} else if err != nil {
@@ -172,9 +173,9 @@ func (v *survey) earlier(j *Job, a *Action) (*candidate, error) {
 	return c, nil
 }
 
-// addOutsiders notes the outputs of the runs that could share one with the chosen runs.
+// addOtherWriters notes the outputs of the runs that could share one with the chosen runs.
 // It reads only those whose nominal times are near, so a long history costs nothing.
-func (v *survey) addOutsiders() error {
+func (v *factReader) addOtherWriters() error {
 	periods := mergePeriods(v.periods)
 	if len(periods) == 0 {
 		return nil
@@ -191,7 +192,7 @@ func (v *survey) addOutsiders() error {
 		if !related {
 			continue
 		}
-		if err := v.addOutsidersOf(j, app, periods); err != nil {
+		if err := v.addOtherWritersOf(j, app, periods); err != nil {
 			return err
 		}
 	}
@@ -199,7 +200,7 @@ func (v *survey) addOutsiders() error {
 }
 
 // mayShare reports whether any of a job's runs could write what the request would have deleted.
-func (v *survey) mayShare(j *Job, app *coordinatordef.App) (bool, error) {
+func (v *factReader) mayShare(j *Job, app *coordinatordef.App) (bool, error) {
 	if j.Revision > 0 {
 		return true, nil // Its older runs may have had other templates.
 	}
@@ -215,7 +216,7 @@ func (v *survey) mayShare(j *Job, app *coordinatordef.App) (bool, error) {
 	return false, nil
 }
 
-func (v *survey) addOutsidersOf(j *Job, app *coordinatordef.App, periods []period) error {
+func (v *factReader) addOtherWritersOf(j *Job, app *coordinatordef.App, periods []period) error {
 	var near numbers
 	for _, p := range periods {
 		var reach time.Duration
@@ -251,7 +252,7 @@ func (v *survey) addOutsidersOf(j *Job, app *coordinatordef.App, periods []perio
 			return err
 		}
 		for _, l := range locations {
-			v.facts.outsiders.add(l, a.runID())
+			v.facts.otherWriters.add(l, a.runID())
 		}
 	}
 	return nil

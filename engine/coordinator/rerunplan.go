@@ -39,8 +39,8 @@ type rerunFacts struct {
 	chosen []*candidate
 	// earlier are the runs of earlier reruns that have not succeeded, and that the chosen ones may wait for.
 	earlier []*candidate
-	// outsiders knows the outputs of the runs that are not chosen.
-	outsiders writers
+	// otherWriters knows the outputs of the runs that are not chosen.
+	otherWriters writers
 }
 
 // plannedRun is one run's part in a rerun.
@@ -69,12 +69,12 @@ func planRerun(facts *rerunFacts) ([]*plannedRun, error) {
 	}
 	runs := make([]*plannedRun, len(ordered))
 	position := map[RunID]int{}
-	var insiders writers
+	var chosenWriters writers
 	for i, c := range ordered {
 		runs[i] = &plannedRun{RunID: c.RunID, Writes: c.writes}
 		position[c.RunID] = i
 		for _, l := range c.writes {
-			insiders.add(l, c.RunID)
+			chosenWriters.add(l, c.RunID)
 		}
 	}
 	planned := map[string]bool{}
@@ -84,7 +84,7 @@ func planRerun(facts *rerunFacts) ([]*plannedRun, error) {
 				runs[i].Refusal = output.Unsafe
 				continue
 			}
-			if reason := reasonToKeep(output, &facts.outsiders); reason != "" {
+			if reason := reasonToKeep(output, &facts.otherWriters); reason != "" {
 				runs[i].Kept = append(runs[i].Kept, keptOutput{URI: output.URI, Reason: reason})
 				continue
 			}
@@ -93,7 +93,7 @@ func planRerun(facts *rerunFacts) ([]*plannedRun, error) {
 			}
 			planned[output.location.key()] = true
 			var sharers []int
-			for run := range insiders.of(output.location).all() {
+			for run := range chosenWriters.of(output.location).all() {
 				sharers = append(sharers, position[run])
 			}
 			planDeletion(output.URI, runs, sharers)
@@ -103,14 +103,14 @@ func planRerun(facts *rerunFacts) ([]*plannedRun, error) {
 }
 
 // reasonToKeep decides whether a rerun deletes an output. It returns why not, or "".
-func reasonToKeep(output locatedOutput, outsiders *writers) string {
+func reasonToKeep(output locatedOutput, otherWriters *writers) string {
 	if output.Keep {
 		return "its <data-out> says nocleanup"
 	}
 	if !coordinatordef.IsPartition(output.URI) && !path.IsAbs(paths.Parse(output.URI).Path) {
 		return "it is a relative path"
 	}
-	for run := range outsiders.of(output.location).all() {
+	for run := range otherWriters.of(output.location).all() {
 		return fmt.Sprintf("it is shared with %s, which is not part of this rerun", run)
 	}
 	return ""
@@ -132,17 +132,17 @@ func planDeletion(uri string, runs []*plannedRun, sharers []int) {
 type ordering struct {
 	candidates map[RunID]*candidate
 	writers    writers
-	// trail is the runs that are being visited, each waiting for the next.
+	// trail is the runs that are being added, each waiting for the next.
 	trail   []*candidate
 	onTrail map[RunID]bool
-	visited map[RunID]bool
-	// explored holds the locations whose writers have all been visited.
+	added   map[RunID]bool
+	// explored holds the locations whose writers have all been added.
 	explored map[string]bool
 	sorted   []*candidate
 }
 
 func producersFirst(facts *rerunFacts) ([]*candidate, error) {
-	o := &ordering{candidates: map[RunID]*candidate{}, onTrail: map[RunID]bool{}, visited: map[RunID]bool{}, explored: map[string]bool{}}
+	o := &ordering{candidates: map[RunID]*candidate{}, onTrail: map[RunID]bool{}, added: map[RunID]bool{}, explored: map[string]bool{}}
 	for _, c := range slices.Concat(facts.earlier, facts.chosen) {
 		o.candidates[c.RunID] = c
 		for _, l := range c.writes {
@@ -152,16 +152,16 @@ func producersFirst(facts *rerunFacts) ([]*candidate, error) {
 	chosen := map[RunID]bool{}
 	for _, c := range facts.chosen {
 		chosen[c.RunID] = true
-		if err := o.visit(c.RunID); err != nil {
+		if err := o.add(c.RunID); err != nil {
 			return nil, err
 		}
 	}
 	return slices.DeleteFunc(o.sorted, func(c *candidate) bool { return !chosen[c.RunID] }), nil
 }
 
-func (o *ordering) visit(run RunID) error {
+func (o *ordering) add(run RunID) error {
 	c := o.candidates[run]
-	if c == nil || o.visited[run] {
+	if c == nil || o.added[run] {
 		return nil
 	}
 	if o.onTrail[run] {
@@ -170,22 +170,22 @@ func (o *ordering) visit(run RunID) error {
 	o.trail = append(o.trail, c)
 	o.onTrail[run] = true
 	for _, l := range c.reads {
-		if err := o.visitWriters(l, run); err != nil {
+		if err := o.addWriters(l, run); err != nil {
 			return err
 		}
 	}
 	for _, other := range c.after {
-		if err := o.visit(other); err != nil {
+		if err := o.add(other); err != nil {
 			return err
 		}
 	}
 	o.trail = o.trail[:len(o.trail)-1]
-	o.visited[run] = true
+	o.added[run] = true
 	o.sorted = append(o.sorted, c)
 	return nil
 }
 
-func (o *ordering) visitWriters(l location, reader RunID) error {
+func (o *ordering) addWriters(l location, reader RunID) error {
 	if o.explored[l.key()] {
 		return nil
 	}
@@ -194,7 +194,7 @@ func (o *ordering) visitWriters(l location, reader RunID) error {
 		if producer == reader {
 			continue
 		}
-		if err := o.visit(producer); err != nil {
+		if err := o.add(producer); err != nil {
 			return err
 		}
 	}

@@ -29,7 +29,7 @@ func (t *turn) acceptReruns() error {
 	}
 	for _, r := range t.job.accept(p.open.reruns...) {
 		t.record(r.Command)
-		t.job.settle(t.p, t.now) // A kill in the same turn must find the job live.
+		t.job.updateStatus(t.p, t.now) // A kill in the same turn must find the job live.
 	}
 	return nil
 }
@@ -111,7 +111,7 @@ func (t *turn) beginRerun(a *entry) error {
 	for _, kept := range run.Kept {
 		a.Log.Infof(t.now, "The rerun leaves the output %s alone: %s", kept.URI, kept.Reason)
 	}
-	t.become(a, Waiting)
+	t.setStatus(a, Waiting)
 	if run.Refusal != "" {
 		err = diag.Errorf("E0907", "Refusing to delete an output: %s. Rerun with -nocleanup to keep it", run.Refusal)
 	} else if r.Refresh {
@@ -141,20 +141,20 @@ func (a *Action) reset(r *storedRerun, now time.Time) {
 	a.RerunAt = now
 	a.Started, a.Released = time.Time{}, time.Time{}
 	a.ErrorCode, a.ErrorMessage = "", ""
-	a.Errand++ // A report from before this rerun says nothing of its clean-up.
+	a.Task++ // A report from before this rerun says nothing of its clean-up.
 }
 
 // endRerun is for an action that has just finished.
 func (t *turn) endRerun(a *entry) {
 	a.WaitsFor, a.After = RunID{}, nil
-	if a.settled() || a.Clearing {
+	if a.outputsFinal() || a.Clearing {
 		t.wakeWaiters(a)
 	}
 	if t.job.queued().has(a.Number) {
 		return // Its next rerun has yet to begin.
 	}
 	t.job.Exempt = t.job.Exempt.without(a.Number, a.Number)
-	if a.settled() {
+	if a.outputsFinal() {
 		t.job.Rewriting = t.job.Rewriting.without(a.Number, a.Number)
 	}
 }

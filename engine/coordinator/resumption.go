@@ -6,28 +6,28 @@ import (
 	"github.com/howdah/howdah/hpdl/coordinatordef"
 )
 
-// maxFormerActions bounds the history of a job that is taken over.
-const maxFormerActions = 1_000_000
+// maxImportedActions bounds the history of a job that is taken over.
+const maxImportedActions = 1_000_000
 
 const submitAnew = "end the job on Oozie, and submit it to Howdah with the start that you want"
 
 // resumption finds where a job goes on: the number of Oozie's last action, and the
 // first nominal time that Oozie has not run. It refuses unless Howdah's calendar,
 // Oozie's newest action and Oozie's own next time all agree on that.
-func resumption(app *coordinatordef.App, f *Former, now time.Time, verdict *Verdict) (last int, next time.Time, err error) {
+func resumption(app *coordinatordef.App, f *OozieJob, now time.Time, verdict *Verdict) (last int, next time.Time, err error) {
 	c := cursor{app: app, previous: app.Start.Add(-time.Minute), at: app.From(app.Start)}
-	var strays []FormerAction
+	var mismatches []OozieAction
 	var expected time.Time
 	shifted := 0
 	for _, a := range f.Recent {
-		if a.Number <= c.passed || a.Number > maxFormerActions {
-			return 0, next, CannotImport("its action %d is out of order, or past the limit of %d", a.Number, maxFormerActions)
+		if a.Number <= c.passed || a.Number > maxImportedActions {
+			return 0, next, CannotImport("its action %d is out of order, or past the limit of %d", a.Number, maxImportedActions)
 		}
 		for c.passed < a.Number-1 {
 			c.step()
 		}
 		if !c.means(a.Nominal) {
-			strays, expected = append(strays, a), c.at
+			mismatches, expected = append(mismatches, a), c.at
 		} else if !c.at.Equal(a.Nominal) {
 			shifted++
 		}
@@ -36,17 +36,17 @@ func resumption(app *coordinatordef.App, f *Former, now time.Time, verdict *Verd
 	if shifted > 0 {
 		verdict.notef("Oozie moved %d of its recent cron times for daylight saving. Howdah moves none, and does not run those again.", shifted)
 	}
-	if len(strays) > 0 {
-		stray := strays[len(strays)-1]
-		if stray.Number == c.passed {
+	if len(mismatches) > 0 {
+		mismatch := mismatches[len(mismatches)-1]
+		if mismatch.Number == c.passed {
 			// Oozie counts periods, but finds each cron time from the one before.
-			if app.Frequency.Cron == "" || !app.From(stray.Nominal).Equal(stray.Nominal) || !app.After(stray.Nominal).Equal(f.Next) {
-				return 0, next, disagreement(app, stray.Number, stray.Nominal, expected)
+			if app.Frequency.Cron == "" || !app.From(mismatch.Nominal).Equal(mismatch.Nominal) || !app.After(mismatch.Nominal).Equal(f.Next) {
+				return 0, next, disagreement(app, mismatch.Number, mismatch.Nominal, expected)
 			}
-			c.previous, c.at = stray.Nominal, f.Next
+			c.previous, c.at = mismatch.Nominal, f.Next
 		}
 		verdict.notef("%d of its recent actions are not where Howdah's calendar puts them: action %d is for %s, not %s. They keep Oozie's times.",
-			len(strays), stray.Number, app.Date(stray.Nominal), app.Date(expected))
+			len(mismatches), mismatch.Number, app.Date(mismatch.Nominal), app.Date(expected))
 	}
 	if f.Next.IsZero() {
 		return c.passed, c.at, nil
@@ -54,7 +54,7 @@ func resumption(app *coordinatordef.App, f *Former, now time.Time, verdict *Verd
 
 	// Oozie can purge a live coordinator's old actions, even all of them.
 	known := c.passed
-	for !c.at.IsZero() && c.at.Before(f.Next) && !c.means(f.Next) && c.at.Before(now) && c.passed < maxFormerActions {
+	for !c.at.IsZero() && c.at.Before(f.Next) && !c.means(f.Next) && c.at.Before(now) && c.passed < maxImportedActions {
 		c.step()
 	}
 	// Oozie's next time for cron may be the start, from which it has yet to look.
@@ -85,7 +85,8 @@ type cursor struct {
 }
 
 func (c *cursor) step() {
-	if c.passed++; !c.at.IsZero() {
+	c.passed++
+	if !c.at.IsZero() {
 		c.previous, c.at = c.at, c.app.After(c.at)
 	}
 }

@@ -35,8 +35,8 @@ func TestRunsAtEachNominalTime(t *testing.T) {
 				if wf := w.workflowOf(id, 2); !wf.Started.Equal(w.hour(2)) || wf.Parent != id+"@2" || wf.Conf["bad"] != w.uri("bad/02") {
 					w.t.Errorf("the workflow began at %v, for %s, with %v", wf.Started, wf.Parent, wf.Conf)
 				}
-				if owing := w.owing(); owing != nil {
-					w.t.Errorf("still due: %v", owing)
+				if dueKeys := w.dueKeys(); dueKeys != nil {
+					w.t.Errorf("still due: %v", dueKeys)
 				}
 			}, adjust)
 		})
@@ -107,8 +107,8 @@ func TestThrottleAndTimeout(t *testing.T) {
 		w.after(time.Until(w.midnight.Add(6*time.Minute-time.Second)), id, "RUNNING: WAITING SUCCEEDED WAITING")
 		w.after(time.Second, id, "RUNNING: TIMEDOUT SUCCEEDED WAITING WAITING")
 		w.after(30*time.Minute, id, "DONEWITHERROR: TIMEDOUT SUCCEEDED TIMEDOUT TIMEDOUT")
-		if owing := w.owing(); owing != nil {
-			w.t.Errorf("still due: %v", owing)
+		if dueKeys := w.dueKeys(); dueKeys != nil {
+			w.t.Errorf("still due: %v", dueKeys)
 		}
 	})
 }
@@ -239,20 +239,20 @@ func TestMistakes(t *testing.T) {
 
 // listener hears notifications, events and Tells.
 type listener struct {
-	mu    sync.Mutex
-	heard []string
+	mu      sync.Mutex
+	applied []string
 }
 
 func (l *listener) hear(text string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.heard = append(l.heard, text)
+	l.applied = append(l.applied, text)
 }
 
 func (l *listener) with(prefix string) string {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	kept := slices.DeleteFunc(slices.Clone(l.heard), func(text string) bool { return !strings.HasPrefix(text, prefix) })
+	kept := slices.DeleteFunc(slices.Clone(l.applied), func(text string) bool { return !strings.HasPrefix(text, prefix) })
 	return strings.ReplaceAll(strings.Join(kept, ""), prefix, "")
 }
 
@@ -323,7 +323,7 @@ func TestOthersHearOfChanges(t *testing.T) {
 			"bundle": " RUNNING SUCCEEDED", "Coordinator Status Change": " RUNNING SUCCEEDED",
 		} {
 			if got := l.with(prefix); got != want {
-				w.t.Errorf("%s heard%s, want%s", prefix, got, want)
+				w.t.Errorf("%s applied%s, want%s", prefix, got, want)
 			}
 		}
 	}, func(p *engine.Ports) { p.Events = &l })

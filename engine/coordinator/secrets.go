@@ -27,10 +27,10 @@ func (s *Service) RevisionSecrets(ctx context.Context, id string, revision int) 
 }
 
 // Secrets returns those that the action's reruns were given.
-func (a *Action) Secrets() []string { return append(secret.InProps(a.Conf), a.FormerSecrets...) }
+func (a *Action) Secrets() []string { return append(secret.InProps(a.Conf), a.EarlierSecrets...) }
 
 // override replaces the properties that the action's runs are given.
 func (a *Action) override(conf props.Map) {
-	a.FormerSecrets = append(a.FormerSecrets, missingFrom(a.FormerSecrets, secret.InProps(a.Conf))...)
+	a.EarlierSecrets = append(a.EarlierSecrets, missingFrom(a.EarlierSecrets, secret.InProps(a.Conf))...)
 	a.Conf = conf
 }

@@ -70,7 +70,7 @@ func New(p *job.Platform, workflows *workflow.Service, o Options) *Service {
 	return s
 }
 
-// Wake does whatever a coordinator's, an action's or a poller's record owes. It is safe at any time.
+// Wake does the work that is due for a coordinator, an action or a poller. It is safe at any time.
 func (s *Service) Wake(ctx context.Context, key store.Key) error {
 	var err error
 	if key.Type() == PollerRecord {
@@ -84,8 +84,8 @@ func (s *Service) Wake(ctx context.Context, key store.Key) error {
 	return err
 }
 
-// quick reports whether wake-ups are cheap enough to poll with.
-func (s *Service) quick() bool { return s.o.Poll < job.SweepInterval }
+// pollsBetweenSweeps reports whether wake-ups are cheap enough to poll with.
+func (s *Service) pollsBetweenSweeps() bool { return s.o.Poll < job.SweepInterval }
 
 // now is as fine as the due index, so that no record is woken just before its time.
 func (s *Service) now() time.Time { return s.p.Now().UTC().Truncate(time.Millisecond) }
@@ -127,8 +127,8 @@ func (s *Service) hadoopConf(hostPort, name string) string {
 	return value
 }
 
-// recall works out again what an action's revision says of it.
-func (s *Service) recall(ctx context.Context, a *Action) (*coordinatordef.Action, error) {
+// actionSpec works out again what an action's revision says of it.
+func (s *Service) actionSpec(ctx context.Context, a *Action) (*coordinatordef.Action, error) {
 	app, err := s.app(ctx, a.Job, a.Revision)
 	if err != nil {
 		return nil, err

@@ -68,10 +68,10 @@ func (s *Service) Receipt(ctx context.Context, id string) (*Receipt, error) {
 
 // Batch is a part of a coordinator's history.
 type Batch struct {
-	Former
+	OozieJob
 	// Actions are those that Oozie has next after the number After, in order. None means that it has no more.
-	After   int            `json:"after"`
-	Actions []FormerAction `json:"actions,omitempty"`
+	After   int           `json:"after"`
+	Actions []OozieAction `json:"actions,omitempty"`
 }
 
 // Staged tells how far a history is stored.
@@ -84,7 +84,7 @@ type Staged struct {
 // Stage stores finished actions for a job that is yet to be taken over, as many as it
 // has time for. A batch that does not follow on from what is stored changes nothing.
 func (s *Service) Stage(ctx context.Context, b *Batch) (staged Staged, err error) {
-	draft, _, err := s.succeed(ctx, &b.Former)
+	draft, _, err := s.draftImport(ctx, &b.OozieJob)
 	if err != nil {
 		return staged, err
 	}
@@ -94,11 +94,11 @@ func (s *Service) Stage(ctx context.Context, b *Batch) (staged Staged, err error
 	}
 	began := s.now()
 	err = store.Retry(ctx, func() error {
-		r, err := s.receiptFor(ctx, &b.Former, draft)
+		r, err := s.receiptFor(ctx, &b.OozieJob, draft)
 		if err != nil {
 			return err
 		}
-		for follows := r.Last == b.After && r.Taken.IsZero(); follows && r.Last < through; follows = s.now().Sub(began) < maxSpell {
+		for follows := r.Last == b.After && r.Taken.IsZero(); follows && r.Last < through; follows = s.now().Sub(began) < maxWorkTime {
 			if err := s.stageMore(ctx, draft, r, b.Actions, min(through, r.Last+actionsPerCommit)); err != nil {
 				return err
 			}
@@ -109,7 +109,7 @@ func (s *Service) Stage(ctx context.Context, b *Batch) (staged Staged, err error
 	return staged, err
 }
 
-// through checks a batch, and returns the last number that it settles.
+// through checks a batch, and returns the last number that it covers.
 func (b *Batch) through(last int) (int, error) {
 	through := b.After
 	for _, a := range b.Actions {
@@ -125,14 +125,17 @@ func (b *Batch) through(last int) (int, error) {
 }
 
 // receiptFor starts afresh if the job has changed on Oozie since an earlier try.
-func (s *Service) receiptFor(ctx context.Context, f *Former, draft *Draft) (*Receipt, error) {
+func (s *Service) receiptFor(ctx context.Context, f *OozieJob, draft *Draft) (*Receipt, error) {
 	r, err := s.Receipt(ctx, f.ID)
 	if err != nil {
 		return nil, err
 	}
 	digest := fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(snapshot(draft.definition), "%d %s", draft.Job.Last, f.History)))
 	if r.Taken.IsZero() && r.Digest != digest {
-		r.Digest, r.Last, r.Nominal, r.Counts = digest, 0, time.Time{}, nil
+		r.Digest = digest
+		r.Last = 0
+		r.Nominal = time.Time{}
+		r.Counts = nil
 	}
 	if r.Counts == nil {
 		r.Counts = map[ActionStatus]int{}
@@ -141,7 +144,7 @@ func (s *Service) receiptFor(ctx context.Context, f *Former, draft *Draft) (*Rec
 }
 
 // stageMore commits the actions up to a number, over any that an earlier try left.
-func (s *Service) stageMore(ctx context.Context, draft *Draft, r *Receipt, given []FormerAction, through int) error {
+func (s *Service) stageMore(ctx context.Context, draft *Draft, r *Receipt, given []OozieAction, through int) error {
 	left, err := s.load(ctx, r.Job, span(r.Last+1, min(through, r.Highest)))
 	if err != nil {
 		return err
@@ -149,8 +152,8 @@ func (s *Service) stageMore(ctx context.Context, draft *Draft, r *Receipt, given
 	app, changes := draft.definition.App, []store.Change{store.Save(r)}
 	for number := r.Last + 1; number <= through; number++ {
 		// Numbers have no gaps here. An ignored action stays out of the job's status, as a purged one does.
-		old := FormerAction{Number: number, Nominal: app.After(r.Nominal), Status: Ignored, ErrorMessage: "Oozie had purged this action"}
-		if i, ok := slices.BinarySearchFunc(given, number, func(a FormerAction, n int) int { return a.Number - n }); ok {
+		old := OozieAction{Number: number, Nominal: app.After(r.Nominal), Status: Ignored, ErrorMessage: "Oozie had purged this action"}
+		if i, ok := slices.BinarySearchFunc(given, number, func(a OozieAction, n int) int { return a.Number - n }); ok {
 			old = given[i]
 		}
 		a, err := s.inherit(ctx, draft, old)
@@ -168,7 +171,7 @@ func (s *Service) stageMore(ctx context.Context, draft *Draft, r *Receipt, given
 }
 
 // inherit makes the record of a finished action, with the outputs that a rerun deletes.
-func (s *Service) inherit(ctx context.Context, draft *Draft, old FormerAction) (*Action, error) {
+func (s *Service) inherit(ctx context.Context, draft *Draft, old OozieAction) (*Action, error) {
 	app, ended := draft.definition.App, cmp.Or(old.Modified, old.Nominal)
 	a := &entry{Action: &Action{
 		Job: draft.Job.ID, Number: old.Number, Status: old.Status, Nominal: old.Nominal, Modified: ended, Ended: ended,
@@ -190,9 +193,9 @@ func (s *Service) inherit(ctx context.Context, draft *Draft, old FormerAction) (
 
 // TakeOver makes the job, in one commit, once all its history is staged. A second call does
 // nothing. The caller has made sure that Oozie starts no more of the job's actions.
-func (s *Service) TakeOver(ctx context.Context, user string, f *Former) error {
+func (s *Service) TakeOver(ctx context.Context, user string, f *OozieJob) error {
 	return store.Retry(ctx, func() error {
-		draft, _, err := s.succeed(ctx, f)
+		draft, _, err := s.draftImport(ctx, f)
 		if err != nil {
 			return err
 		}
@@ -210,7 +213,7 @@ func (s *Service) TakeOver(ctx context.Context, user string, f *Former) error {
 		r.Taken, j.Counts = now, r.Counts
 		j.Audit = job.NewAuditLog(now, job.Command{Verb: job.Import, User: user})
 		j.Log.Infof(now, "Taken over from Oozie after action %d", j.Last)
-		j.settle(s.p, now)
+		j.updateStatus(s.p, now)
 		if err := s.p.Records.Commit(ctx, append(draft.Changes(), store.Save(r))...); err != nil {
 			return err
 		}

@@ -21,8 +21,8 @@ const propNotify = "oozie.coord.action.notification.url"
 
 // The most writes that starting an action, and that anything else done to one, adds to a commit.
 const (
-	startWrites = 1 + 3 + 1
-	visitWrites = 2 + 2*maxAwaits
+	startWrites  = 1 + 3 + 1
+	updateWrites = 2 + 2*maxAwaits
 	// workflowMessages is for the receivers of a new workflow: its SLA, its URL and the events.
 	workflowMessages = 3
 )
@@ -56,7 +56,7 @@ type turn struct {
 
 	answers *answers
 	drafts  []*workflow.Draft
-	errands []errand
+	tasks   []task
 }
 
 // entry is an action within a turn.
@@ -68,7 +68,7 @@ type entry struct {
 		awaits []string
 		due    time.Time
 	}
-	// spec caches recall.
+	// spec caches actionSpec.
 	spec    *coordinatordef.Action
 	awaits  []*await
 	removed bool
@@ -81,10 +81,12 @@ func (s *Service) transact(ctx context.Context, id string, change func(*turn) er
 	known := &answers{until: s.now().Add(maxChecking), found: map[string]bool{}, down: map[string]error{}}
 	err = store.Retry(ctx, func() error {
 		t = &turn{Service: s, ctx: ctx, now: s.now(), safeMode: s.p.InSafeMode(ctx), answers: known}
-		if t.job, err = store.Load[Job](ctx, s.p.Records, job.Coordinator.Key(id)); err != nil {
+		t.job, err = store.Load[Job](ctx, s.p.Records, job.Coordinator.Key(id))
+		if err != nil {
 			return err
 		}
-		if t.app, err = s.app(ctx, id, t.job.Revision); err != nil {
+		t.app, err = s.app(ctx, id, t.job.Revision)
+		if err != nil {
 			return err
 		}
 		t.was.json, t.was.due = snapshot(t.job), t.job.Due
@@ -120,14 +122,17 @@ func (t *turn) enter(action *Action) *entry {
 		return t.actions[i]
 	}
 	a := &entry{Action: action}
-	a.was.json, a.was.status, a.was.awaits, a.was.due = snapshot(a.Action), a.Status, a.Awaits, a.Due
+	a.was.json = snapshot(a.Action)
+	a.was.status = a.Status
+	a.was.awaits = a.Awaits
+	a.was.due = a.Due
 	t.actions = append(t.actions, a)
 	return a
 }
 
 func (t *turn) spec(a *entry) (spec *coordinatordef.Action, err error) {
 	if a.spec == nil {
-		a.spec, err = t.recall(t.ctx, a.Action)
+		a.spec, err = t.actionSpec(t.ctx, a.Action)
 	}
 	return a.spec, err
 }
@@ -160,18 +165,26 @@ func missingFrom(list, items []string) []string {
 	return slices.DeleteFunc(slices.Clone(items), func(item string) bool { return slices.Contains(list, item) })
 }
 
-// become changes an action's status, and keeps the job's books.
-func (t *turn) become(a *entry, status ActionStatus) {
+// setStatus changes an action's status, and updates the job's counts and sets.
+func (t *turn) setStatus(a *entry, status ActionStatus) {
 	if status == a.Status {
 		return
 	}
 	if a.Status != "" {
 		t.job.count(a.Action, -1)
 	}
-	a.Status, a.Ended, a.Due, a.Awaits, a.Recheck = status, time.Time{}, time.Time{}, nil, 0
+	a.Status = status
+	a.Ended = time.Time{}
+	a.Due = time.Time{}
+	a.Awaits = nil
+	a.Recheck = 0
 	if a.Finished() {
 		t.endRerun(a)
-		a.Ended, a.Order, a.Held, a.Clearing, a.Delete = t.now, "", false, false, nil
+		a.Ended = t.now
+		a.Order = ""
+		a.Held = false
+		a.Clearing = false
+		a.Delete = nil
 	}
 	t.job.count(a.Action, +1)
 	a.Log.Infof(t.now, "Action is %s", status)
@@ -189,7 +202,7 @@ func (t *turn) hold(a *entry, held bool) {
 // fail ends an action for a reason that no retry would mend.
 func (t *turn) fail(a *entry, err error) {
 	t.note(a, diag.Code(err), err)
-	t.become(a, Failed)
+	t.setStatus(a, Failed)
 }
 
 func (t *turn) note(a *entry, code string, err error) {
@@ -200,7 +213,7 @@ func (t *turn) note(a *entry, code string, err error) {
 
 // commit stores what changed, if anything did, provided that the job is as it was read.
 func (t *turn) commit() error {
-	t.job.settle(t.p, t.now)
+	t.job.updateStatus(t.p, t.now)
 	changes := t.others
 	for _, a := range t.awaited {
 		changes = append(changes, store.Save(a))

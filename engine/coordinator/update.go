@@ -31,7 +31,8 @@ func (s *Service) Update(ctx context.Context, id, user string, conf props.Map, d
 		if err := sameSchedule(j, old, d.App); err != nil {
 			return err
 		}
-		if diff = differences(old, d.App, len(conf) > 0); dryRun {
+		diff = differences(old, d.App, len(conf) > 0)
+		if dryRun {
 			return nil
 		}
 		t.record(job.Command{Verb: job.Update, User: user})

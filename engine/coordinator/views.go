@@ -57,7 +57,8 @@ func (s *Service) Action(ctx context.Context, actionID string) (*ActionInfo, err
 	id, number, ok := ParseActionID(actionID)
 	if ok {
 		var err error
-		if found, err = store.LoadAll[Action](ctx, s.p.Records, ActionKey(id, number)); err != nil {
+		found, err = store.LoadAll[Action](ctx, s.p.Records, ActionKey(id, number))
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -79,7 +80,7 @@ func (s *Service) Describe(ctx context.Context, actions ...*Action) ([]*ActionIn
 		// One that ran on Oozie had its inputs, though it is not on record which.
 		if !a.Progress.Ready && (!a.Finished() || a.Workflow == "") {
 			// An action whose instances cannot be worked out any more has failed, and says why.
-			if spec, err := s.recall(ctx, a); err == nil {
+			if spec, err := s.actionSpec(ctx, a); err == nil {
 				infos[i].Missing = spec.Missing(&a.Progress)
 			} else if !diag.IsMistake(err) {
 				return nil, err
@@ -134,7 +135,8 @@ func (s *Service) Log(ctx context.Context, id string, scope Scope) ([]job.Line, 
 	chosen := span(max(j.Last-loggedActions+1, 1), j.Last)
 	if scope != (Scope{}) {
 		lines = nil
-		if chosen, err = s.resolve(ctx, j, scope); err != nil {
+		chosen, err = s.resolve(ctx, j, scope)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -40,7 +40,8 @@ func (d Doctor) cluster(ctx context.Context, name string, probe bool) []Check {
 		checks = append(checks, d.startProbe(ctx, name))
 	}
 	for i := range checks {
-		if checks[i].Name = name + ": " + checks[i].Name; strings.Contains(checks[i].Detail, "uses Kerberos") {
+		checks[i].Name = name + ": " + checks[i].Name
+		if strings.Contains(checks[i].Detail, "uses Kerberos") {
 			checks[i].Fix = "Use a cluster without Kerberos."
 		}
 	}
@@ -52,7 +53,8 @@ func (d Doctor) files(ctx context.Context, c clusters.Cluster) (checks []Check) 
 	files, staging := d.Files.As(d.User), strings.TrimSuffix(c.StagingDir(d.User), "/")
 	if len(c.NameNodes) > 0 {
 		_, err := files.Stat(ctx, c.FileSystem()+"/")
-		if checks = append(checks, verdict("HDFS", "the active NameNode answers", err, letIn("NameNode", "8020"))); err != nil {
+		checks = append(checks, verdict("HDFS", "the active NameNode answers", err, letIn("NameNode", "8020")))
+		if err != nil {
 			return checks
 		}
 	}

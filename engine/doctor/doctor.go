@@ -108,14 +108,16 @@ func (d Doctor) tryStore(ctx context.Context) error {
 		return err
 	}
 	items, err := table.Get(ctx, key)
-	if err = errors.Join(err, table.Commit(ctx, store.Write{Op: store.Delete, Key: key, Version: 1})); err != nil {
+	err = errors.Join(err, table.Commit(ctx, store.Write{Op: store.Delete, Key: key, Version: 1}))
+	if err != nil {
 		return err
 	}
 	if err := blobs.Put(ctx, key.String(), data); err != nil {
 		return err
 	}
 	blob, err := blobs.Get(ctx, key.String())
-	if err = errors.Join(err, blobs.DeleteAll(ctx, key.Partition)); err == nil && (!bytes.Equal(items[0].Data, data) || !bytes.Equal(blob, data)) {
+	err = errors.Join(err, blobs.DeleteAll(ctx, key.Partition))
+	if err == nil && (!bytes.Equal(items[0].Data, data) || !bytes.Equal(blob, data)) {
 		err = errors.New("what was read is not what was written")
 	}
 	return err

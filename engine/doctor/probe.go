@@ -70,9 +70,13 @@ func (d Doctor) Probed(ctx context.Context, id string) (Check, error) {
 	case j.Status != job.Succeeded:
 		check.Status, check.Detail = Failed, fmt.Sprintf("workflow %s is %s: %s", id, j.Status, n.ErrorMessage)
 	case n.Data["exit"] == "0":
-		check.Status, check.Detail, check.Fix = OK, "a container ran, and reached "+d.Settings.URL, ""
+		check.Status = OK
+		check.Detail = "a container ran, and reached " + d.Settings.URL
+		check.Fix = ""
 	case n.Data["exit"] == "127":
-		check.Status, check.Detail, check.Fix = Warning, "a container ran, but has no curl to try the call with", "Install curl on the workers."
+		check.Status = Warning
+		check.Detail = "a container ran, but has no curl to try the call with"
+		check.Fix = "Install curl on the workers."
 	default:
 		check.Status, check.Detail = Failed, "a container ran, but cannot reach "+d.Settings.URL+": "+n.Data["said"]
 		check.Fix = "Jobs still run, but the end of each action is noticed up to 30 seconds late. On AWS, add the workers' range to `aws.clients`. " +

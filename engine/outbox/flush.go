@@ -21,9 +21,9 @@ const (
 	// A URL or a mail address belongs to a user, and may be gone for good. Its message is given up at
 	// an age that depends on the failure, but not before the receiver has failed leastTries times.
 	// A message that is refused gets less time, since it keeps later ones from a receiver that is up.
-	outagePatience  = 72 * time.Hour
-	refusalPatience = 8 * time.Minute
-	leastTries      = 3
+	maxOutage  = 72 * time.Hour
+	maxRefusal = 8 * time.Minute
+	leastTries = 3
 )
 
 // flush sends a queue's messages, oldest first, until none is left or one must wait.
@@ -40,7 +40,7 @@ func (s *Service) flush(ctx context.Context, key store.Key) error {
 		case waiting && q.Leased:
 			return nil // The sender reads the queue again when it is done.
 		case len(batches) == 0:
-			return s.rest(ctx, q)
+			return s.clearDue(ctx, q)
 		case waiting && q.Failures > 0:
 			return ignoreConflict(s.park(ctx, q))
 		case now.Sub(began) >= flushTime:
@@ -101,8 +101,8 @@ func (s *Service) oldest(ctx context.Context, q *queue, seen *batch) ([]*batch, 
 	return batches, nil
 }
 
-// rest takes an empty queue out of the due index.
-func (s *Service) rest(ctx context.Context, q *queue) error {
+// clearDue takes an empty queue out of the due index.
+func (s *Service) clearDue(ctx context.Context, q *queue) error {
 	if q.Due.IsZero() {
 		return nil
 	}
@@ -162,11 +162,11 @@ func (s *Service) sendNext(ctx context.Context, q *queue, batches []*batch) erro
 
 // expired reports whether a message that has just failed is too old for another try. An event never is.
 func expired(message Message, failure error, now time.Time) bool {
-	patience := outagePatience
+	maxAge := maxOutage
 	if errors.Is(failure, errRefused) {
-		patience = refusalPatience
+		maxAge = maxRefusal
 	}
-	return message.Event == nil && now.Sub(message.Created) >= patience
+	return message.Event == nil && now.Sub(message.Created) >= maxAge
 }
 
 // acknowledge drops the first count messages. If more follow, they may be parked, so the queue stays due.
@@ -200,7 +200,9 @@ func (s *Service) acknowledge(ctx context.Context, q *queue, batches []*batch, c
 // pile up in an outage, they cost the sweep nothing, and do not count as late.
 func (s *Service) park(ctx context.Context, q *queue) error {
 	keys := q.keys()
-	keys.To, keys.Descending, keys.Page = q.Key().Sort, true, pageSize
+	keys.To = q.Key().Sort
+	keys.Descending = true
+	keys.Page = pageSize
 	var due []*batch
 	parked := 0
 	for b, err := range store.Each[batch](ctx, s.o.Records, keys) {

@@ -15,7 +15,7 @@ import (
 
 // Message is something to send. Exactly one of Watcher, URL, Event and Mail is set.
 type Message struct {
-	// Watcher is the key of a record that must learn of a change.
+	// Watcher is the key of a record that must be notified of a change. It is stored as tell.
 	Watcher string `json:"tell,omitempty"`
 	// URL is a notification to GET.
 	URL   string        `json:"url,omitempty"`

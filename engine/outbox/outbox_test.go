@@ -34,9 +34,9 @@ const (
 type receiver struct {
 	down atomic.Bool
 
-	mu    sync.Mutex
-	heard []string
-	calls int
+	mu       sync.Mutex
+	received []string
+	calls    int
 }
 
 func (r *receiver) RoundTrip(request *http.Request) (*http.Response, error) {
@@ -50,7 +50,7 @@ func (r *receiver) RoundTrip(request *http.Request) (*http.Response, error) {
 	case strings.HasPrefix(request.URL.Path, "/missing"):
 		status = http.StatusNotFound
 	default:
-		r.hear(request.URL.Path[1:])
+		r.receive(request.URL.Path[1:])
 	}
 	return &http.Response{StatusCode: status, Status: http.StatusText(status), Body: http.NoBody}, nil
 }
@@ -68,14 +68,14 @@ func (r *receiver) Publish(_ context.Context, events ...outbox.Event) error {
 			texts = append(texts, fmt.Sprintf("%s#%d:%s", detail.Name, detail.Attempt, detail.Status))
 		}
 	}
-	r.hear(texts...)
+	r.receive(texts...)
 	return nil
 }
 
-func (r *receiver) hear(texts ...string) {
+func (r *receiver) receive(texts ...string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.heard = append(r.heard, texts...)
+	r.received = append(r.received, texts...)
 	r.calls++
 }
 
@@ -83,8 +83,8 @@ func (r *receiver) expect(w *et.World, want string) {
 	w.T.Helper()
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if got := strings.Join(r.heard, " "); got != want {
-		w.T.Errorf("heard %s\nwant  %s", got, want)
+	if got := strings.Join(r.received, " "); got != want {
+		w.T.Errorf("received %s\nwant  %s", got, want)
 	}
 }
 
@@ -111,7 +111,7 @@ func logOf(w *et.World, id string) string {
 	return fmt.Sprint(header.Log)
 }
 
-func TestAURLHearsAJobItsNodesAndItsRerunInOrderAfterALongOutage(t *testing.T) {
+func TestAURLReceivesAJobItsNodesAndItsRerunInOrderAfterALongOutage(t *testing.T) {
 	inBothModes(t, func(w *et.World) {
 		r := listen(w)
 		r.down.Store(true)
@@ -236,8 +236,8 @@ func TestWhereCallsAreBilledTheEventsOfNodesShareThem(t *testing.T) {
 		w.Pass(2 * time.Minute)
 		bus.mu.Lock()
 		defer bus.mu.Unlock()
-		if len(bus.heard) != 30 || bus.calls > 4 {
-			w.T.Errorf("%d events came in %d calls, want 30 in 4", len(bus.heard), bus.calls)
+		if len(bus.received) != 30 || bus.calls > 4 {
+			w.T.Errorf("%d events came in %d calls, want 30 in 4", len(bus.received), bus.calls)
 		}
 	}, shared, func(ports *engine.Ports) { ports.Events = bus })
 }

@@ -81,7 +81,8 @@ func (s *Service) get(ctx context.Context, job, address string) error {
 		return fmt.Errorf("%s: %w", request.URL.Host, err)
 	}
 	defer response.Body.Close()
-	switch code := response.StatusCode; {
+	code := response.StatusCode
+	switch {
 	case code/100 == 2:
 		return nil
 	case code >= 500 || code == http.StatusRequestTimeout || code == http.StatusTooManyRequests:

@@ -61,7 +61,8 @@ func (s *Service) Schedule(ctx context.Context) error {
 	}
 	_, err := store.Load[pass](ctx, s.p.Records, passKey)
 	if errors.Is(err, store.ErrNotFound) {
-		if err = s.p.Records.Commit(ctx, store.Save(&pass{Due: s.p.Now().Add(day)})); errors.Is(err, store.ErrConflict) {
+		err = s.p.Records.Commit(ctx, store.Save(&pass{Due: s.p.Now().Add(day)}))
+		if errors.Is(err, store.ErrConflict) {
 			err = nil
 		}
 	}
@@ -79,7 +80,10 @@ func (s *Service) Now(ctx context.Context, retention settings.Retention) error {
 		if err != nil {
 			return err
 		}
-		p.Due, p.Retention, p.Kind, p.After = s.p.Now(), &retention, 0, ""
+		p.Due = s.p.Now()
+		p.Retention = &retention
+		p.Kind = 0
+		p.After = ""
 		return s.save(ctx, p)
 	})
 }
@@ -96,8 +100,11 @@ func (s *Service) Wake(ctx context.Context, key store.Key) error {
 	if err := s.step(ctx, p); err != nil {
 		return err
 	}
-	if p.Due = s.p.Now(); p.Kind == len(kinds) {
-		p.Due, p.Retention, p.Kind = p.Due.Add(day), nil, 0
+	p.Due = s.p.Now()
+	if p.Kind == len(kinds) {
+		p.Due = p.Due.Add(day)
+		p.Retention = nil
+		p.Kind = 0
 	}
 	if err := s.save(ctx, p); !errors.Is(err, store.ErrConflict) {
 		return err
@@ -129,7 +136,8 @@ func (s *Service) step(ctx context.Context, p *pass) error {
 		if err != nil {
 			return err
 		}
-		if examined++; examined > perWake {
+		examined++
+		if examined > perWake {
 			p.After = entry.Sort
 			return nil
 		}

@@ -70,13 +70,17 @@ func (s *Service) deleteRemains(ctx context.Context, key store.Key) error {
 	}
 	var batch []store.Write
 	for item, err := range s.p.Records.Table.Query(ctx, store.Range{Partition: left.Job}) {
-		if err == nil && item.Key != key {
-			if batch = append(batch, store.Write{Op: store.Delete, Key: item.Key, Version: item.Version}); len(batch) == store.MaxWrites-1 {
-				err, batch = s.p.Records.Table.Commit(ctx, batch...), nil
-			}
-		}
 		if err != nil {
 			return err
+		}
+		if item.Key != key {
+			batch = append(batch, store.Write{Op: store.Delete, Key: item.Key, Version: item.Version})
+		}
+		if len(batch) == store.MaxWrites-1 {
+			if err := s.p.Records.Table.Commit(ctx, batch...); err != nil {
+				return err
+			}
+			batch = nil
 		}
 	}
 	if len(batch) > 0 {
@@ -91,23 +95,23 @@ func (s *Service) deleteRemains(ctx context.Context, key store.Key) error {
 }
 
 // children yields the jobs that a job made and that still exist, and any others that are named.
-func (s *Service) children(ctx context.Context, id string, mustBeQuiet bool, others ...string) iter.Seq2[*job.Any, error] {
+func (s *Service) children(ctx context.Context, id string, mustBeCleanedUp bool, others ...string) iter.Seq2[*job.Any, error] {
 	return func(yield func(*job.Any, error) bool) {
-		visit := func(childID string, err error) bool {
+		yieldChild := func(childID string, err error) bool {
 			var child *job.Any
 			if err == nil {
 				child, err = s.header(ctx, childID)
 			}
 			return child == nil && err == nil || yield(child, err) && err == nil
 		}
-		if !slices.ContainsFunc(others, func(id string) bool { return !visit(id, nil) }) {
-			s.childIDs(ctx, id, mustBeQuiet)(visit)
+		if !slices.ContainsFunc(others, func(id string) bool { return !yieldChild(id, nil) }) {
+			s.childIDs(ctx, id, mustBeCleanedUp)(yieldChild)
 		}
 	}
 }
 
-// childIDs yields the ids of the jobs that a job made. With mustBeQuiet it yields errBusy for a node that is not.
-func (s *Service) childIDs(ctx context.Context, id string, mustBeQuiet bool) iter.Seq2[string, error] {
+// childIDs yields the ids of the jobs that a job made. With mustBeCleanedUp it yields errBusy for a node that is not.
+func (s *Service) childIDs(ctx context.Context, id string, mustBeCleanedUp bool) iter.Seq2[string, error] {
 	switch job.KindOf(id) {
 	case job.Bundle:
 		own := store.Range{Partition: id, From: string(job.Bundle), To: string(job.Bundle) + " "}
@@ -123,7 +127,7 @@ func (s *Service) childIDs(ctx context.Context, id string, mustBeQuiet bool) ite
 	default:
 		nodes := store.Each[workflow.Node](ctx, s.p.Records, store.Prefix(id, workflow.NodeRecord+"/"))
 		return idsIn(nodes, func(n *workflow.Node) ([]string, error) {
-			if mustBeQuiet && !n.Quiet() {
+			if mustBeCleanedUp && !n.Quiet() {
 				return nil, errBusy
 			}
 			return n.Children(), nil

@@ -16,7 +16,7 @@ import (
 const dueShards = 8
 
 // DuePlace is where a record stands in the Due index if it must be looked at by
-// the given time. The zero time means that it owes nothing.
+// the given time. The zero time means that it has no work left.
 func DuePlace(key Key, at time.Time) Key {
 	if at.IsZero() {
 		return Key{}

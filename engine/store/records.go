@@ -210,7 +210,8 @@ func (r *Records) Decode(ctx context.Context, item Item, record Record) error {
 	text := item.Data[2:]
 	if item.Data[1] == spilled {
 		var err error
-		if text, err = r.Blobs.Get(ctx, string(text)); err != nil {
+		text, err = r.Blobs.Get(ctx, string(text))
+		if err != nil {
 			// A missing blob must not pass for a missing record.
 			return fmt.Errorf("read the large value of %s: %s", item.Key, err.Error())
 		}

@@ -76,7 +76,7 @@ func (k Key) Type() string {
 type Index int
 
 const (
-	// Due holds the records that owe something, by when to look at them.
+	// Due holds the records that have work left, by when to look at them.
 	Due Index = iota
 	// ByKind, ByStatus, ByName and ByUser serve listings.
 	ByKind

@@ -61,7 +61,8 @@ func (s *Service) Command(ctx context.Context, id string, command job.Command, w
 // statusAfter returns the status that a command gives the job. As in Oozie, a
 // command that does not apply to the job's status does nothing, and gives "".
 func (j *Job) statusAfter(command job.Command) (job.Status, error) {
-	switch verb := command.Verb; {
+	verb := command.Verb
+	switch {
 	case verb == job.Start && j.Status == job.Running:
 		return "", diag.Errorf("E0801", "Workflow already running, workflow [%s]", j.ID)
 	case verb == job.Start && j.Status == job.Prep, verb == job.Resume && j.Status == job.Suspended:
@@ -83,9 +84,9 @@ func (s *Service) setStatus(ctx context.Context, j *Job, status job.Status) erro
 		return err
 	}
 	if j.Status != job.Prep && status != job.Suspended {
-		j.VisitAt = s.p.Now()
+		j.UpdateNodesAt = s.p.Now()
 	}
-	j.become(status, s.p, run.Conf)
+	j.setStatus(status, s.p, run.Conf)
 	return nil
 }
 

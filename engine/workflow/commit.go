@@ -27,7 +27,7 @@ func (s *Service) loadTurn(ctx context.Context, key store.Key) (*turn, error) {
 // any, is stored unless the node is done.
 //
 // A node's status changes only while its job is as it was read. So nothing
-// starts after a kill or a suspension, and the visit that follows a command
+// starts after a kill or a suspension, and the updateNodes that follows a command
 // finds every node that the command concerns.
 func (s *Service) commit(ctx context.Context, t *turn, waiter *Waiter, others ...store.Change) error {
 	n := t.node
@@ -57,10 +57,11 @@ func (s *Service) commit(ctx context.Context, t *turn, waiter *Waiter, others ..
 // The end of a lease is left to the sweep, since few leases run out.
 func (s *Service) wakeIfMoved(ctx context.Context, t *turn) {
 	due := t.node.due()
-	if t.settling || due.Equal(t.wasDue) {
+	if t.skipWake || due.Equal(t.wasDue) {
 		return
 	}
-	if t.wasDue = due; !due.Equal(t.node.Lease.Until) {
+	t.wasDue = due
+	if !due.Equal(t.node.Lease.Until) {
 		s.p.Soon(ctx, t.node.Key(), due)
 	}
 }
@@ -74,7 +75,9 @@ func (s *Service) update(ctx context.Context, t *turn, waiter *Waiter, change fu
 			if err != nil {
 				return err
 			}
-			t.job, t.node, t.jobChanged = fresh.job, fresh.node, false
+			t.job = fresh.job
+			t.node = fresh.node
+			t.jobChanged = false
 		}
 		t.stale = true
 		if err := change(); err != nil {
@@ -95,7 +98,7 @@ func (s *Service) saveJob(ctx context.Context, j *Job, others ...store.Change) e
 	return nil
 }
 
-// jobSaved has a job's visit and messages seen to. Its routine watch is left to the sweep.
+// jobSaved asks for a wake-up if the job's nodes need updating. The routine check of its execution is left to the sweep.
 func (s *Service) jobSaved(ctx context.Context, j *Job) {
 	if j.Finished() {
 		s.plans.Remove(runKey(j.ID, j.Run))

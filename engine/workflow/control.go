@@ -32,7 +32,8 @@ func (s *Service) control(ctx context.Context, t *turn) {
 
 func (s *Service) decide(ctx context.Context, t *turn) {
 	next, body, err := t.def.Decide(s.env(ctx, t))
-	if t.node.ExternalStatus = next; err != nil {
+	t.node.ExternalStatus = next
+	if err != nil {
 		t.cannotEvaluate(err)
 		return
 	}

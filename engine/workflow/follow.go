@@ -25,7 +25,7 @@ func (s *Service) follow(ctx context.Context, a statemachines.Arrival) error {
 	if err != nil {
 		return err
 	}
-	w := way{app: t.plan.app, done: map[string]*Node{}, joins: map[string]*workflowdef.Node{}}
+	w := walker{app: t.plan.app, done: map[string]*Node{}, joins: map[string]*workflowdef.Node{}}
 	for _, n := range nodes {
 		if n.Done() {
 			w.done[n.Name] = n
@@ -67,8 +67,8 @@ func (s *Service) failOnJoin(ctx context.Context, x statemachines.Execution, joi
 	})
 }
 
-// way reads a graph by the outcomes so far.
-type way struct {
+// walker reads a graph by the outcomes so far.
+type walker struct {
 	app  *workflowdef.App
 	done map[string]*Node
 	// joins remembers what walk returned for each node.
@@ -79,7 +79,7 @@ type way struct {
 
 // walk passes the finished nodes from the named one. It returns the join at
 // which the branch has ended, or nil if it has not.
-func (w *way) walk(name string) *workflowdef.Node {
+func (w *walker) walk(name string) *workflowdef.Node {
 	def := w.app.Node(name)
 	if def.Kind == workflowdef.Join {
 		return def
@@ -87,7 +87,7 @@ func (w *way) walk(name string) *workflowdef.Node {
 	return w.pass(def)
 }
 
-func (w *way) pass(def *workflowdef.Node) (join *workflowdef.Node) {
+func (w *walker) pass(def *workflowdef.Node) (join *workflowdef.Node) {
 	if join, walked := w.joins[def.Name]; walked {
 		return join
 	}
@@ -113,7 +113,7 @@ func (w *way) pass(def *workflowdef.Node) (join *workflowdef.Node) {
 
 // branches returns the join that closes a fork once all its branches have ended.
 // Where they end at different joins, the last path's counts.
-func (w *way) branches(fork *workflowdef.Node) *workflowdef.Node {
+func (w *walker) branches(fork *workflowdef.Node) *workflowdef.Node {
 	var join *workflowdef.Node
 	open := false
 	for _, path := range fork.Paths {

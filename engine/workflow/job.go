@@ -45,27 +45,30 @@ type Job struct {
 	StartAt time.Time `json:"startAt,omitzero"`
 	// WatchAt is when to look at the execution next. It is zero when none is wanted.
 	WatchAt time.Time `json:"watchAt,omitzero"`
-	// VisitAt is set while the nodes have yet to learn of a change of status.
-	VisitAt time.Time `json:"visitAt,omitzero"`
-	// Failures counts the tries in a row that got nowhere.
+	// UpdateNodesAt is set while the nodes have yet to be updated after a change of status. It is stored as visitAt.
+	UpdateNodesAt time.Time `json:"visitAt,omitzero"`
+	// Failures counts the tries in a row that failed. It is stored as setbacks.
 	Failures outbox.Failures `json:"setbacks,omitempty"`
 }
 
 // Places implements store.Record. A listing's tag is the external id.
 func (j *Job) Places() store.Places {
-	return j.PlacesAt(job.Earliest(j.WatchAt, j.VisitAt), j.ExternalID)
+	return j.PlacesAt(job.Earliest(j.WatchAt, j.UpdateNodesAt), j.ExternalID)
 }
 
-func (j *Job) due() time.Time { return job.Earliest(j.WatchAt, j.VisitAt) }
+func (j *Job) due() time.Time { return job.Earliest(j.WatchAt, j.UpdateNodesAt) }
 
 func (j *Job) execution() statemachines.Execution {
 	return statemachines.Execution{Job: j.ID, Run: j.Run, Generation: j.Generation}
 }
 
-// become changes the job's status, and notes who must hear of it.
-func (j *Job) become(status job.Status, p *job.Platform, conf props.Map) {
+// setStatus changes the job's status, and adds the notifications of that.
+func (j *Job) setStatus(status job.Status, p *job.Platform, conf props.Map) {
 	now := p.Now()
-	j.Status, j.Modified, j.Ended, j.Stalled = status, now, time.Time{}, false
+	j.Status = status
+	j.Modified = now
+	j.Ended = time.Time{}
+	j.Stalled = false
 	j.Changes++
 	switch status {
 	case job.Succeeded, job.Killed, job.Failed:

@@ -38,7 +38,7 @@ func TestRetriesWaitAsTheirPolicySays(t *testing.T) {
 				w.Expect(id, job.Killed, "a", "ERROR")
 				n := w.Node(id, "a")
 				var waits []int
-				for i, next := range append(n.Earlier, n.Try)[1:] {
+				for i, next := range append(n.Earlier, n.Attempt)[1:] {
 					waits = append(waits, int(next.Began.Sub(n.Earlier[i].Finished).Minutes()))
 				}
 				if !slices.Equal(waits, minutes) || w.Scripts.Unreleased() != 0 {

@@ -52,7 +52,7 @@ func (s *Service) Outputs(ctx context.Context, id string, names ...string) ([]Ou
 	}
 	var outputs []Output
 	for _, n := range nodes {
-		if s.external(n) == (nothingOutside{}) {
+		if s.external(n) == (inEngine{}) {
 			continue
 		}
 		run, err := s.run(ctx, id, n.Run)
@@ -60,12 +60,12 @@ func (s *Service) Outputs(ctx context.Context, id string, names ...string) ([]Ou
 			return nil, err
 		}
 		t := &turn{plan: &plan{Run: run}, job: j, node: n}
-		for number, try := range n.tries() {
-			if try.Body == nil {
+		for number, attempt := range n.attempts() {
+			if attempt.Body == nil {
 				continue
 			}
 			var text bytes.Buffer
-			if err := s.external(n).Log(ctx, s.attempt(ctx, t, try, number).Attempt, &text); err != nil {
+			if err := s.external(n).Log(ctx, s.newCall(ctx, t, attempt, number).Attempt, &text); err != nil {
 				fmt.Fprintf(&text, "(cannot read the output: %v)\n", err)
 			}
 			if text.Len() > 0 {

@@ -73,13 +73,13 @@ type Node struct {
 	Ended      time.Time `json:"ended,omitzero"`
 	Transition string    `json:"transition,omitempty"`
 
-	// Try is the latest attempt, and Earlier those before it.
-	Try     `json:"try"`
-	Earlier []Try       `json:"earlier,omitempty"`
+	// Attempt is the latest attempt, and Earlier those before it. It is stored as try.
+	Attempt `json:"try"`
+	Earlier []Attempt   `json:"earlier,omitempty"`
 	Retry   RetryPolicy `json:"retry,omitzero"`
-	// UserRetries counts the failures that Retry has forgiven.
+	// UserRetries counts the failures that were retried under Retry.
 	UserRetries int `json:"userRetries,omitempty"`
-	// Retries counts the passing faults in a row.
+	// Retries counts the transient faults in a row.
 	Retries int `json:"retries,omitempty"`
 	// Waiting says what holds the node up.
 	Waiting string `json:"waiting,omitempty"`
@@ -94,18 +94,19 @@ type Node struct {
 	Outside bool `json:"outside,omitempty"`
 	// StartAt is the earliest time to start again.
 	StartAt time.Time `json:"startAt,omitzero"`
-	// LookAt is when to look at the node, if it is unfinished or Outside.
-	LookAt time.Time `json:"lookAt,omitzero"`
-	// Failures counts the looks in a row that got no answer.
+	// WakeAt is when to look at the node, if it is unfinished or Outside.
+	WakeAt time.Time `json:"lookAt,omitzero"`
+	// Failures counts the checks and releases in a row that failed. It is stored as setbacks.
 	Failures outbox.Failures `json:"setbacks,omitempty"`
 
-	Waiters []Waiter      `json:"waiters,omitempty"`
-	Outbox  outbox.Outbox `json:"debts,omitzero"`
-	Log     job.Log       `json:"log,omitempty"`
+	Waiters []Waiter `json:"waiters,omitempty"`
+	// Outbox is stored as debts.
+	Outbox outbox.Outbox `json:"debts,omitzero"`
+	Log    job.Log       `json:"log,omitempty"`
 }
 
-// Try is one attempt at a node.
-type Try struct {
+// Attempt is one attempt at a node.
+type Attempt struct {
 	Began    time.Time `json:"began,omitzero"`
 	Finished time.Time `json:"finished,omitzero"`
 	// Body is the action's element, or a decision's switch, evaluated.
@@ -158,10 +159,10 @@ func (n *Node) ID() string { return n.Job + "@" + n.Name }
 // Done reports whether the node has its final status.
 func (n *Node) Done() bool { return !n.Ended.IsZero() }
 
-// tries returns all the node's attempts, oldest first.
-func (n *Node) tries() []Try { return append(slices.Clip(n.Earlier), n.Try) }
+// attempts returns all the node's attempts, oldest first.
+func (n *Node) attempts() []Attempt { return append(slices.Clip(n.Earlier), n.Attempt) }
 
-// due is when the node must be looked at, or zero if it owes nothing.
+// due is when the node must be looked at, or zero if it has no work left.
 func (n *Node) due() time.Time {
 	due := n.Outbox.Due()
 	if n.Done() && len(n.Waiters) > 0 {
@@ -171,7 +172,7 @@ func (n *Node) due() time.Time {
 	case n.Lease.Holder != "":
 		return job.Earliest(due, n.Lease.Until)
 	case !n.Done() || n.Outside:
-		return job.Earliest(due, n.LookAt)
+		return job.Earliest(due, n.WakeAt)
 	}
 	return due
 }
@@ -185,7 +186,7 @@ func (n *Node) await(waiter Waiter) {
 	n.Waiters = append(n.Waiters, waiter)
 }
 
-// answer is what a Task hears of a node that is done.
+// answer is what a Task gets from a node that is done.
 func (n *Node) answer() statemachines.Answer {
 	switch {
 	case n.Status == OK && n.Type != TypeKill:

@@ -77,14 +77,16 @@ func (s *Service) rerun(ctx context.Context, j *Job, request Submission) error {
 		return err
 	}
 	nothingFailed := before.Status == job.Succeeded && conf.Bool(propFailNodes, false) && len(skipped) == len(nodes)
-	// A parent that asks for a rerun waits to hear of a new run, so only a user's is passed over.
+	// A parent that asks for a rerun waits for a new run, so only a user's is passed over.
 	if nothingFailed && draft.plan.Definition == old.Definition && request.while == nil {
 		return s.leaveAlone(ctx, &before, command)
 	}
 	draft.audit = j.Record(s.p.Now(), command)
-	j.Generation, j.Failures, j.StartAt = 0, 0, time.Time{}
-	j.become(job.Running, s.p, draft.plan.Conf)
-	j.VisitAt = s.p.Now() // The execution starts only once the visit finds the old run quiet.
+	j.Generation = 0
+	j.Failures = 0
+	j.StartAt = time.Time{}
+	j.setStatus(job.Running, s.p, draft.plan.Conf)
+	j.UpdateNodesAt = s.p.Now() // The execution starts only once the old run is cleaned up.
 	return s.begin(ctx, draft, request.while)
 }
 

@@ -1,10 +1,13 @@
 package workflow
 
 import (
+	"errors"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/howdah/howdah/engine/action"
+	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/hpdl/diag"
 	"github.com/howdah/howdah/hpdl/el"
 	"github.com/howdah/howdah/hpdl/props"
@@ -49,7 +52,8 @@ func retryPolicy(def *workflowdef.Node, conf props.Map) (RetryPolicy, error) {
 		if err != nil {
 			return policy, refuse(field.attribute, err)
 		}
-		if text = strings.TrimSpace(text); text != "" {
+		text = strings.TrimSpace(text)
+		if text != "" {
 			number, err := strconv.Atoi(text)
 			if err != nil {
 				return policy, refuse(field.attribute, diag.Quote(text)+" is not a whole number")
@@ -63,4 +67,92 @@ func retryPolicy(def *workflowdef.Node, conf props.Map) (RetryPolicy, error) {
 	}
 	policy.Exponential = strings.EqualFold(strings.TrimSpace(name), "exponential")
 	return policy, nil
+}
+
+// fail ends the attempt in error. It is retried if the author asked, or else takes the error transition.
+func (t *turn) fail(code, message, externalStatus string) {
+	n, now := t.node, t.platform.Now()
+	n.Outcome = action.Failed
+	n.ErrorCode = code
+	n.ErrorMessage = message
+	n.ExternalStatus = externalStatus
+	if n.UserRetries >= n.Retry.Max {
+		t.finish(Error, t.def.ErrorTo)
+		return
+	}
+	wait := n.Retry.wait(n.UserRetries)
+	n.UserRetries++
+	n.Finished = now
+	n.Launched = false
+	n.Retries = 0
+	n.Waiting = ""
+	t.setStatus(UserRetry)
+	n.StartAt, n.WakeAt = now.Add(wait), now.Add(wait)
+	if n.Outside {
+		n.WakeAt = now
+	}
+	n.Log.Warnf(now, "Failed with error code [%s]; retry %d of %d in %s: %s", code, n.UserRetries, n.Retry.Max, wait, message)
+}
+
+// nextAttempt moves the failed attempt to Earlier, if the next start is a user retry.
+func (t *turn) nextAttempt() {
+	if n := t.node; n.Status == UserRetry {
+		n.Data, n.Stats = nil, ""
+		n.Earlier, n.Attempt = append(n.Earlier, n.Attempt), Attempt{}
+	}
+}
+
+// asFault gives any error a severity. A refusal is the author's to handle; the unknown may pass.
+func asFault(err error) *action.Fault {
+	if fault, ok := errors.AsType[*action.Fault](err); ok {
+		return fault
+	}
+	if refusal, ok := errors.AsType[*diag.Error](err); ok {
+		return &action.Fault{Severity: action.Error, Code: refusal.Code, Message: refusal.Message}
+	}
+	return &action.Fault{Severity: action.Transient, Code: "JA009", Message: err.Error()}
+}
+
+// fault handles an error of the executor. A transient one has the same attempt started again, and
+// suspends the job once those retries are used up.
+func (t *turn) fault(fault *action.Fault) {
+	n, now := t.node, t.platform.Now()
+	if fault.Severity == action.Error {
+		t.fail(fault.Code, fault.Error(), string(Error))
+		return
+	}
+	n.ErrorCode = fault.Code
+	n.ErrorMessage = fault.Error()
+	n.Launched = false
+	tries, wait := t.startRetries()
+	switch {
+	case fault.Severity == action.Fatal:
+		t.failJob(fault.Code, fault.Error())
+	case fault.Severity == action.Transient && n.Retries < tries:
+		n.Retries++
+		n.StartAt, n.WakeAt = now.Add(wait), now.Add(wait)
+		t.setStatus(StartRetry)
+		n.Log.Warnf(now, "Could not start; retry %d of %d in %s: %v", n.Retries, tries, wait, fault)
+	default:
+		n.Retries, n.WakeAt = 0, now.Add(suspendedCheck)
+		t.setStatus(StartManual)
+		n.Log.Errorf(now, "Could not start; resume the job once this is mended: %v", fault)
+		if t.job.Status == job.Running {
+			t.setJob(job.Suspended)
+			t.job.Stalled = true
+		}
+	}
+}
+
+// startRetries is how often, and how far apart, a start that meets a passing fault is repeated.
+func (t *turn) startRetries() (int, time.Duration) {
+	limits := t.platform.Settings.Limits
+	tries, wait := limits.TransientRetries, limits.TransientRetryInterval
+	if n, err := strconv.Atoi(t.plan.Conf[propStartRetries]); err == nil {
+		tries = n
+	}
+	if seconds, err := strconv.ParseInt(t.plan.Conf[propStartRetryWait], 10, 32); err == nil {
+		wait = time.Duration(seconds) * time.Second
+	}
+	return tries, wait
 }

@@ -39,10 +39,10 @@ type NodeSummary struct {
 	Run int
 }
 
-// Attempt is one try at a node in some run.
-type Attempt struct {
-	// Try lacks its Body and the executor's state.
-	Try
+// AttemptView is an attempt at a node in some run, as the console shows it.
+type AttemptView struct {
+	// Attempt lacks its Body and the executor's state.
+	Attempt
 	Run int
 	// Number counts from 1.
 	Number int
@@ -51,8 +51,8 @@ type Attempt struct {
 	// Action is the node's element as it was evaluated, or nil.
 	Action *etree.Element
 
-	node *Node
-	try  Try
+	node   *Node
+	stored Attempt
 }
 
 // Review reads one of a job's runs, or the latest for a negative number.
@@ -82,16 +82,20 @@ func (s *Service) Review(ctx context.Context, id string, number int) (*Review, e
 	return r, nil
 }
 
-// Attempts returns the tries at each node in all the job's runs, oldest first. Only
+// Attempts returns the attempts at each node in all the job's runs, oldest first. Only
 // those at the node named in full have their Action, ErrorMessage and Data.
-func (r *Review) Attempts(full string) map[string][]Attempt {
-	attempts := map[string][]Attempt{}
+func (r *Review) Attempts(full string) map[string][]AttemptView {
+	attempts := map[string][]AttemptView{}
 	for _, n := range r.all {
-		for i, try := range n.tries() {
-			a := Attempt{Try: try, Run: n.Run, Number: i + 1, Status: Error, node: n, try: try}
-			a.Body, a.State, a.ErrorMessage, a.Data = nil, nil, "", nil
+		for i, attempt := range n.attempts() {
+			a := AttemptView{Attempt: attempt, Run: n.Run, Number: i + 1, Status: Error, node: n, stored: attempt}
+			a.Body = nil
+			a.State = nil
+			a.ErrorMessage = ""
+			a.Data = nil
 			if i == len(n.Earlier) {
-				if a.Status = n.Status; a.Began.IsZero() {
+				a.Status = n.Status
+				if a.Began.IsZero() {
 					a.Began = n.Started
 				}
 				if a.Finished.IsZero() {
@@ -99,8 +103,8 @@ func (r *Review) Attempts(full string) map[string][]Attempt {
 				}
 			}
 			if n.Name == full {
-				a.Action = try.Body.tree()
-				a.Data, a.ErrorMessage = try.Data, try.ErrorMessage
+				a.Action = attempt.Body.tree()
+				a.Data, a.ErrorMessage = attempt.Data, attempt.ErrorMessage
 			}
 			attempts[n.Name] = append(attempts[n.Name], a)
 		}
@@ -109,16 +113,16 @@ func (r *Review) Attempts(full string) map[string][]Attempt {
 }
 
 // again returns an attempt as its executor was handed it.
-func (r *Review) again(ctx context.Context, a Attempt) (*action.Attempt, error) {
+func (r *Review) again(ctx context.Context, a AttemptView) (*action.Attempt, error) {
 	run, err := r.s.run(ctx, r.ID, a.Run)
 	if err != nil {
 		return nil, err
 	}
-	return r.s.attempt(ctx, &turn{plan: &plan{Run: run}, job: r.Job, node: a.node}, a.try, a.Number-1).Attempt, nil
+	return r.s.newCall(ctx, &turn{plan: &plan{Run: run}, job: r.Job, node: a.node}, a.stored, a.Number-1).Attempt, nil
 }
 
 // Output returns what one attempt's program has written so far.
-func (r *Review) Output(ctx context.Context, a Attempt) (string, error) {
+func (r *Review) Output(ctx context.Context, a AttemptView) (string, error) {
 	attempt, err := r.again(ctx, a)
 	if err != nil || attempt.Body == nil {
 		return "", err
@@ -132,7 +136,7 @@ func (r *Review) Output(ctx context.Context, a Attempt) (string, error) {
 type Explainer func(context.Context, *settings.Settings, *action.Attempt) (words []string, conf props.Map, err error)
 
 // Command returns what explain says of an attempt that has an Action.
-func (r *Review) Command(ctx context.Context, a Attempt, explain Explainer) (words []string, conf props.Map, err error) {
+func (r *Review) Command(ctx context.Context, a AttemptView, explain Explainer) (words []string, conf props.Map, err error) {
 	attempt, err := r.again(ctx, a)
 	if err != nil {
 		return nil, nil, err

@@ -2,23 +2,20 @@ package workflow
 
 import (
 	"cmp"
-	"errors"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/howdah/howdah/engine/action"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/outbox"
-	"github.com/howdah/howdah/hpdl/diag"
 	"github.com/howdah/howdah/hpdl/props"
 	"github.com/howdah/howdah/hpdl/workflowdef"
 )
 
 const (
-	// idleLook is how often a node that only waits for a resume is looked at, in case that wake-up is lost.
-	idleLook = 10 * time.Minute
+	// suspendedCheck is how often a node that only waits for a resume is looked at, in case that wake-up is lost.
+	suspendedCheck = 10 * time.Minute
 	// leaseTime is how long a start may be silent before it counts as crashed.
 	leaseTime = 30 * time.Second
 )
@@ -38,8 +35,8 @@ type turn struct {
 	stale bool
 	// wasDue is the due time for which a wake-up was last asked.
 	wasDue time.Time
-	// settling says that the caller is about to settle the node, so that needs no wake-up.
-	settling bool
+	// skipWake says that the caller goes on to answerAndRelease, which asks for the wake-up.
+	skipWake bool
 }
 
 // over reports whether the node's run has ended.
@@ -65,23 +62,15 @@ func (t *turn) ready() bool {
 	switch {
 	case n.spent():
 	case t.job.Status == job.Suspended:
-		if !n.LookAt.After(now) {
-			n.LookAt = now.Add(idleLook)
+		if !n.WakeAt.After(now) {
+			n.WakeAt = now.Add(suspendedCheck)
 		}
 	case n.StartAt.After(now):
-		n.LookAt = n.StartAt
+		n.WakeAt = n.StartAt
 	default:
 		return true
 	}
 	return false
-}
-
-// renew files the failed attempt away, if the next start is a user retry.
-func (t *turn) renew() {
-	if n := t.node; n.Status == UserRetry {
-		n.Data, n.Stats = nil, ""
-		n.Earlier, n.Try = append(n.Earlier, n.Try), Try{}
-	}
 }
 
 // begin records that the node starts, or starts again.
@@ -93,11 +82,13 @@ func (t *turn) begin() {
 			n.Log.Infof(now, "Started %s action, attempt %d", n.Type, len(n.Earlier)+1)
 		}
 	}
-	n.StartAt, n.ErrorCode, n.ErrorMessage = time.Time{}, "", ""
+	n.StartAt = time.Time{}
+	n.ErrorCode = ""
+	n.ErrorMessage = ""
 	t.setStatus(Running)
 	if n.Started.IsZero() {
 		n.Started = now
-		t.tellSLA()
+		t.notifySLA()
 	}
 }
 
@@ -108,12 +99,14 @@ func (t *turn) report(result action.Result, err error) {
 		t.fault(asFault(err))
 		return
 	}
-	n.Retries, n.Failures, n.Waiting = 0, 0, result.Waiting
+	n.Retries = 0
+	n.Failures = 0
+	n.Waiting = result.Waiting
 	n.ExternalStatus = cmp.Or(result.ExternalStatus, n.ExternalStatus)
 	switch result.State {
 	case action.Deferred:
 		n.Launched, n.StartAt = false, now.Add(cmp.Or(result.Again, time.Second))
-		n.LookAt = n.StartAt
+		n.WakeAt = n.StartAt
 	case action.Running:
 		if !n.Launched {
 			n.Launched = true
@@ -121,87 +114,19 @@ func (t *turn) report(result action.Result, err error) {
 			t.notify("S:" + string(Running))
 			t.publish()
 		}
-		if again := now.Add(cmp.Or(result.Again, time.Minute)); !n.LookAt.After(now) || again.Before(n.LookAt) {
-			n.LookAt = again
+		if again := now.Add(cmp.Or(result.Again, time.Minute)); !n.WakeAt.After(now) || again.Before(n.WakeAt) {
+			n.WakeAt = again
 		}
 	case action.OK:
-		n.Outcome, n.Data, n.Stats = action.OK, result.Data, result.Stats
+		n.Outcome = action.OK
+		n.Data = result.Data
+		n.Stats = result.Stats
 		n.ExternalStatus = cmp.Or(result.ExternalStatus, string(OK))
 		t.finish(OK, t.def.To)
 	case action.Failed:
 		n.Data, n.Stats = result.Data, result.Stats
 		t.fail(result.ErrorCode, result.ErrorMessage, cmp.Or(result.ExternalStatus, string(Error)))
 	}
-}
-
-// asFault gives any error a severity. A refusal is the author's to handle; the unknown may pass.
-func asFault(err error) *action.Fault {
-	if fault, ok := errors.AsType[*action.Fault](err); ok {
-		return fault
-	}
-	if refusal, ok := errors.AsType[*diag.Error](err); ok {
-		return &action.Fault{Severity: action.Error, Code: refusal.Code, Message: refusal.Message}
-	}
-	return &action.Fault{Severity: action.Transient, Code: "JA009", Message: err.Error()}
-}
-
-func (t *turn) fault(fault *action.Fault) {
-	n, now := t.node, t.platform.Now()
-	if fault.Severity == action.Error {
-		t.fail(fault.Code, fault.Error(), string(Error))
-		return
-	}
-	n.ErrorCode, n.ErrorMessage, n.Launched = fault.Code, fault.Error(), false
-	tries, wait := t.startRetries()
-	switch {
-	case fault.Severity == action.Fatal:
-		t.failJob(fault.Code, fault.Error())
-	case fault.Severity == action.Transient && n.Retries < tries:
-		n.Retries++
-		n.StartAt, n.LookAt = now.Add(wait), now.Add(wait)
-		t.setStatus(StartRetry)
-		n.Log.Warnf(now, "Could not start; retry %d of %d in %s: %v", n.Retries, tries, wait, fault)
-	default:
-		n.Retries, n.LookAt = 0, now.Add(idleLook)
-		t.setStatus(StartManual)
-		n.Log.Errorf(now, "Could not start; resume the job once this is mended: %v", fault)
-		if t.job.Status == job.Running {
-			t.setJob(job.Suspended)
-			t.job.Stalled = true
-		}
-	}
-}
-
-// startRetries is how often, and how far apart, a start that meets a passing fault is repeated.
-func (t *turn) startRetries() (int, time.Duration) {
-	limits := t.platform.Settings.Limits
-	tries, wait := limits.TransientRetries, limits.TransientRetryInterval
-	if n, err := strconv.Atoi(t.plan.Conf[propStartRetries]); err == nil {
-		tries = n
-	}
-	if seconds, err := strconv.ParseInt(t.plan.Conf[propStartRetryWait], 10, 32); err == nil {
-		wait = time.Duration(seconds) * time.Second
-	}
-	return tries, wait
-}
-
-// fail ends the attempt in error. It is retried if the author asked, or else takes the error transition.
-func (t *turn) fail(code, message, externalStatus string) {
-	n, now := t.node, t.platform.Now()
-	n.Outcome, n.ErrorCode, n.ErrorMessage, n.ExternalStatus = action.Failed, code, message, externalStatus
-	if n.UserRetries >= n.Retry.Max {
-		t.finish(Error, t.def.ErrorTo)
-		return
-	}
-	wait := n.Retry.wait(n.UserRetries)
-	n.UserRetries++
-	n.Finished, n.Launched, n.Retries, n.Waiting = now, false, 0, ""
-	t.setStatus(UserRetry)
-	n.StartAt, n.LookAt = now.Add(wait), now.Add(wait)
-	if n.Outside {
-		n.LookAt = now
-	}
-	n.Log.Warnf(now, "Failed with error code [%s]; retry %d of %d in %s: %s", code, n.UserRetries, n.Retry.Max, wait, message)
 }
 
 // failJob fails the node and its job, whatever the node's error transition.
@@ -214,11 +139,17 @@ func (t *turn) failJob(code, message string) {
 // finish gives the node its final status.
 func (t *turn) finish(status Status, transition string) {
 	n, now := t.node, t.platform.Now()
-	n.Transition, n.Ended, n.Finished = transition, now, now
+	n.Transition = transition
+	n.Ended = now
+	n.Finished = now
 	t.setStatus(status)
-	n.Launched, n.Waiting, n.Failures, n.StartAt, n.LookAt = false, "", 0, time.Time{}, time.Time{}
+	n.Launched = false
+	n.Waiting = ""
+	n.Failures = 0
+	n.StartAt = time.Time{}
+	n.WakeAt = time.Time{}
 	if n.Outside {
-		n.LookAt = now
+		n.WakeAt = now
 	}
 	switch {
 	case status == Error || status == Failed:
@@ -231,7 +162,7 @@ func (t *turn) finish(status Status, transition string) {
 		n.Log.Infof(now, "Ended %s, going to [%s]", status, transition)
 	}
 	t.notify("T:" + cmp.Or(transition, "null"))
-	t.tellSLA()
+	t.notifySLA()
 }
 
 // abandon ends a node whose run has ended without it.
@@ -265,11 +196,11 @@ func (t *turn) publish() {
 
 // setJob changes the job's status from within one of its nodes.
 func (t *turn) setJob(status job.Status) {
-	t.job.become(status, t.platform, t.plan.Conf)
+	t.job.setStatus(status, t.platform, t.plan.Conf)
 	t.jobChanged = true
 	// Without a fork, this node is the only one that can be unfinished.
 	if t.job.Finished() && t.plan.forks {
-		t.job.VisitAt = t.job.Ended
+		t.job.UpdateNodesAt = t.job.Ended
 	}
 }
 
@@ -280,7 +211,7 @@ func (t *turn) notify(status string) {
 	}
 }
 
-func (t *turn) tellSLA() {
+func (t *turn) notifySLA() {
 	if t.def.SLA != nil && t.plan.SLA != "" {
 		t.node.Outbox.Notify(t.platform.Now(), t.plan.SLA)
 	}

@@ -24,12 +24,12 @@ func (s *Service) RunSecrets(ctx context.Context, id string, number int) ([]stri
 
 // Secrets returns those that the node's attempts were given, captured or gave away.
 func (n *Node) Secrets() (secrets []string) {
-	for _, try := range n.tries() {
-		if try.Body != nil {
-			secrets = append(secrets, secret.InElement(try.Body.tree())...)
+	for _, attempt := range n.attempts() {
+		if attempt.Body != nil {
+			secrets = append(secrets, secret.InElement(attempt.Body.tree())...)
 		}
-		secrets = append(secrets, secret.InProps(try.Data)...)
-		secrets = append(secrets, secret.Find(try.ErrorMessage)...)
+		secrets = append(secrets, secret.InProps(attempt.Data)...)
+		secrets = append(secrets, secret.Find(attempt.ErrorMessage)...)
 	}
 	return secrets
 }

@@ -66,7 +66,7 @@ func New(p *job.Platform, o Options) *Service {
 	return s
 }
 
-// Wake does whatever a workflow's or a node's record owes. It is safe at any time.
+// Wake does the work that is due for a workflow or a node. It is safe at any time.
 func (s *Service) Wake(ctx context.Context, key store.Key) error {
 	var err error
 	if key.Type() == NodeRecord {

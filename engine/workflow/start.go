@@ -29,7 +29,7 @@ func (s *Service) start(ctx context.Context, t *turn, waiter *Waiter) error {
 	}
 
 	n := t.node
-	t.renew()
+	t.nextAttempt()
 	recovering := n.Body != nil
 	t.begin()
 	executor := s.o.Executors[n.Type]
@@ -53,7 +53,7 @@ func (s *Service) start(ctx context.Context, t *turn, waiter *Waiter) error {
 		return err
 	}
 
-	a := s.attempt(ctx, t, n.Try, len(n.Earlier))
+	a := s.newCall(ctx, t, n.Attempt, len(n.Earlier))
 	a.Recovering = recovering
 	a.Save = func(ctx context.Context) error { return l.renew(ctx, a) }
 	if l.timeLeft() <= 0 {
@@ -151,7 +151,8 @@ func (l *leased) keepAlive(ctx context.Context) (stop func()) {
 		}
 	})
 	return func() {
-		if close(done); !first.Stop() {
+		close(done)
+		if !first.Stop() {
 			beating.Wait()
 		}
 	}
@@ -159,7 +160,7 @@ func (l *leased) keepAlive(ctx context.Context) (stop func()) {
 
 // renew extends the lease, and saves the attempt's progress if given one. If it
 // cannot, it cancels the work, which thus never outlasts its lease.
-func (l *leased) renew(ctx context.Context, a *attempt) error {
+func (l *leased) renew(ctx context.Context, a *executorCall) error {
 	l.renewing <- struct{}{}
 	defer func() { <-l.renewing }()
 	ctx, cancel := context.WithTimeout(ctx, leaseTime/2)
@@ -190,7 +191,7 @@ func (l *leased) renew(ctx context.Context, a *attempt) error {
 }
 
 // finish records what Start returned, even if the caller has given up meanwhile.
-func (l *leased) finish(ctx context.Context, a *attempt, waiter *Waiter, result action.Result, startErr error) error {
+func (l *leased) finish(ctx context.Context, a *executorCall, waiter *Waiter, result action.Result, startErr error) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), leaseTime)
 	defer cancel()
 	t := l.t
@@ -204,14 +205,14 @@ func (l *leased) finish(ctx context.Context, a *attempt, waiter *Waiter, result 
 		switch {
 		case n.Done():
 			// A kill passed this start. Whatever it submitted is released next.
-			n.LookAt = l.s.p.Now()
+			n.WakeAt = l.s.p.Now()
 		case t.over():
 			t.abandon()
 		default:
 			t.report(result, startErr)
 		}
 		if n.Woken && n.Launched {
-			n.LookAt = l.s.p.Now()
+			n.WakeAt = l.s.p.Now()
 		}
 		n.Woken = false
 		return nil

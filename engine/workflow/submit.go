@@ -113,7 +113,7 @@ func (s *Service) Prepare(ctx context.Context, submission Submission) (*Draft, e
 	}
 	j.Audit = job.NewAuditLog(now, job.Command{Verb: job.Submit, User: submission.User, Via: submission.Parent})
 	if submission.Start {
-		j.become(job.Running, s.p, draft.plan.Conf)
+		j.setStatus(job.Running, s.p, draft.plan.Conf)
 	}
 	j.Watchers = append(j.Watchers, submission.Watchers...)
 	return draft, nil
@@ -124,7 +124,7 @@ func (s *Service) Launch(ctx context.Context, draft *Draft) {
 	j := draft.Job
 	s.plans.Add(draft.plan.Key(), draft.plan)
 	s.jobSaved(ctx, j)
-	if j.Status == job.Running && j.VisitAt.IsZero() {
+	if j.Status == job.Running && j.UpdateNodesAt.IsZero() {
 		s.execute(ctx, j)
 	}
 }
@@ -141,10 +141,13 @@ func (s *Service) draft(ctx context.Context, j *Job, submission Submission, keep
 	if keep != nil {
 		keep(plan)
 	}
-	j.AppPath, j.Group, j.ExternalID = plan.Conf[job.Workflow.PathProperty()], job.ACL(plan.Conf), plan.Conf[propExternalID]
+	j.AppPath = plan.Conf[job.Workflow.PathProperty()]
+	j.Group = job.ACL(plan.Conf)
+	j.ExternalID = plan.Conf[propExternalID]
 	j.Machine = plan.machine().Name
 
-	if j.Name, err = el.Evaluate(plan.app.Name, el.Scope{Properties: plan.Conf}); err != nil {
+	j.Name, err = el.Evaluate(plan.app.Name, el.Scope{Properties: plan.Conf})
+	if err != nil {
 		return nil, refusal("E0803", plan.File+": the workflow's name", err)
 	}
 	j.LiteralName = j.Name == plan.app.Name
@@ -157,7 +160,7 @@ func (s *Service) draft(ctx context.Context, j *Job, submission Submission, keep
 	return draft, s.watchSLAs(ctx, draft)
 }
 
-// read finds the definition, and settles the job's properties.
+// read finds the definition, and works out the job's properties.
 func (s *Service) read(ctx context.Context, submission Submission) (*plan, error) {
 	received, err := props.Receive(props.Traced{Values: submission.Conf, Traces: submission.Traces}, submission.User)
 	if err != nil {
@@ -199,7 +202,8 @@ func (s *Service) read(ctx context.Context, submission Submission) (*plan, error
 			return nil, err
 		}
 	}
-	if defaults, err = workflowdef.ActionDefaults(defaults, conf.Values); err != nil {
+	defaults, err = workflowdef.ActionDefaults(defaults, conf.Values)
+	if err != nil {
 		return nil, err
 	}
 	run := &Run{Dir: app.Dir, File: app.File, Definition: g.app.Text, Conf: conf.Values, Traces: conf.Traces, Defaults: defaults, Global: submission.global}
@@ -226,14 +230,17 @@ func (s *Service) watchSLAs(ctx context.Context, draft *Draft) error {
 	var err error
 	for i := range subjects {
 		subject := &subjects[i]
-		subject.User, subject.AppName, subject.Conf = j.User, j.Name, plan.Conf
+		subject.User = j.User
+		subject.AppName = j.Name
+		subject.Conf = plan.Conf
 		sla, err := el.EvaluateElement(subject.SLA, env)
 		if err != nil {
 			return refusal("E1004", plan.File+": the SLA of "+subject.ID, err)
 		}
 		subject.SLA = sla.Element
 	}
-	if draft.sla, err = s.o.Watch(ctx, j.ID, subjects...); err != nil {
+	draft.sla, err = s.o.Watch(ctx, j.ID, subjects...)
+	if err != nil {
 		return err
 	}
 	plan.SLA = draft.sla.Key().String()

@@ -25,8 +25,8 @@ import (
 const (
 	subWorkflowType = "sub-workflow"
 	maxDepth        = 50
-	// childLook is a safety net: a child tells its parent of each change.
-	childLook = time.Hour
+	// childCheck is a safety net: a child tells its parent of each change.
+	childCheck = time.Hour
 
 	propDepth       = "oozie.action.subworkflow.depth"
 	propParent      = "oozie.wf.parent.id"
@@ -119,7 +119,8 @@ func (w subWorkflows) reserve(ctx context.Context, a *action.Attempt, parent *pl
 		}
 		// A child that someone has already rerun by hand is waited for, not run again.
 		if err == nil {
-			if id, run = child.ID, child.Run; child.Finished() {
+			id, run = child.ID, child.Run
+			if child.Finished() {
 				run++
 			}
 		}
@@ -145,7 +146,8 @@ func childRefused(refusal *diag.Error) error {
 // oozie.* properties regardless, then the action's own.
 func (w subWorkflows) submission(ctx context.Context, a *action.Attempt, parent *plan) (Submission, error) {
 	depth, _ := strconv.Atoi(parent.Conf[propDepth])
-	if depth = max(depth, 0) + 1; depth > maxDepth {
+	depth = max(depth, 0) + 1
+	if depth > maxDepth {
 		return Submission{}, action.Faultf(action.Error, "SUBWF001", "Depth [%d] cannot exceed maximum subworkflow depth [%d]", depth, maxDepth)
 	}
 	j, err := w.s.loadJob(ctx, a.Job.ID)
@@ -193,17 +195,17 @@ func (w subWorkflows) Check(ctx context.Context, a *action.Attempt) (action.Resu
 	}
 	// As in Oozie, suspending a child suspends its parent, once, and each is resumed on its own.
 	if state := stateOf(a); child.Status == job.Suspended && !child.Stalled && state.Seen != child.Changes {
-		unheeded := job.While(w.s.p, nodeKey(a.Job.ID, a.Job.Run, a.Node), func(n *Node) bool {
+		unhandled := job.While(w.s.p, nodeKey(a.Job.ID, a.Job.Run, a.Node), func(n *Node) bool {
 			return !n.Done() && bytes.Equal(n.State, a.Progress.State)
 		})
-		if err := w.s.Command(ctx, a.Job.ID, child.Audit.Last(job.Suspend, job.Resume, job.Rerun).Through(child.ID), unheeded); err != nil {
+		if err := w.s.Command(ctx, a.Job.ID, child.Audit.Last(job.Suspend, job.Resume, job.Rerun).Through(child.ID), unhandled); err != nil {
 			return action.Result{}, err
 		}
 		state.Seen = child.Changes
 		a.Progress.State = state.json()
 		a.Logf("Suspending, since sub-workflow %s was suspended", child.ID)
 	}
-	result := action.Result{ExternalStatus: string(child.Status), Again: childLook}
+	result := action.Result{ExternalStatus: string(child.Status), Again: childCheck}
 	if child.Status == job.Succeeded {
 		result.State = action.OK
 	} else if child.Finished() {
@@ -241,7 +243,7 @@ func (w subWorkflows) Release(ctx context.Context, a *action.Attempt) error {
 	}
 	// The child cleans up after itself, and wakes this node as it does. To do it from here would
 	// repeat the work at each level above.
-	if quiet, err := w.s.Quiet(ctx, id); err != nil || quiet {
+	if cleanedUp, err := w.s.Quiet(ctx, id); err != nil || cleanedUp {
 		return err
 	}
 	return fmt.Errorf("sub-workflow %s %w", id, errChildBusy)
@@ -263,9 +265,9 @@ func (subWorkflows) Log(context.Context, *action.Attempt, io.Writer) error { ret
 
 // Children returns the ids of the sub-workflows that the node's attempts have run.
 func (n *Node) Children() (ids []string) {
-	for _, try := range n.tries() {
-		if n.Type == subWorkflowType && try.ExternalID != "" {
-			ids = append(ids, try.ExternalID)
+	for _, attempt := range n.attempts() {
+		if n.Type == subWorkflowType && attempt.ExternalID != "" {
+			ids = append(ids, attempt.ExternalID)
 		}
 	}
 	return ids

@@ -10,20 +10,20 @@ import (
 	"github.com/howdah/howdah/hpdl/diag"
 )
 
-// visit brings an action up to date with its job's orders, its inputs, its workflow and the time.
-func (t *turn) visit(r report) error {
+// updateAction brings an action up to date with its job's orders, its inputs, its workflow and the time.
+func (t *turn) updateAction(r report) error {
 	given := t.job.take(r.number)
 	a, err := t.action(r.number)
 	if a == nil || a.removed {
 		return err
 	}
-	if r.errand > 0 {
+	if r.task > 0 {
 		t.applyReport(a, r)
 	}
 	if err := t.beginRerun(a); err != nil {
 		return err
 	}
-	t.obey(a, given)
+	t.applyOrder(a, given)
 	switch {
 	case a.removed:
 	case t.safeMode && a.unstarted():
@@ -38,12 +38,12 @@ func (t *turn) visit(r report) error {
 	return nil
 }
 
-// unstarted reports whether a visit could start the action, time it out, skip it or delete its outputs.
+// unstarted reports whether an update could start the action, time it out, skip it or delete its outputs.
 func (a *Action) unstarted() bool {
 	return a.Status == Waiting || a.Status == Ready || a.Status == Submitted && a.Order != orderKill
 }
 
-func (t *turn) obey(a *entry, o order) {
+func (t *turn) applyOrder(a *entry, o order) {
 	switch {
 	case o == orderRemove:
 		t.job.count(a.Action, -1)
@@ -55,15 +55,17 @@ func (t *turn) obey(a *entry, o order) {
 	case a.Status == Waiting || a.Status == Ready:
 		if o == orderKill {
 			a.take(t.now, t.job.commandBehind(o, a.Number))
-			t.become(a, Killed)
+			t.setStatus(a, Killed)
 		}
 	default:
 		a.take(t.now, t.job.commandBehind(o, a.Number))
 		a.Order = o
 		t.hold(a, true)
-		// Errands could land in any order, so only a kill may overtake one, and not one that starts the workflow.
+		// Tasks could land in any order, so only a kill may overtake one, and not one that starts the workflow.
 		if o == orderKill && a.Status != Submitted {
-			a.Errand, a.ErrandAt, a.Failures = a.Errand+1, time.Time{}, 0
+			a.Task = a.Task + 1
+			a.TaskAt = time.Time{}
+			a.Failures = 0
 		}
 	}
 }
@@ -71,7 +73,8 @@ func (t *turn) obey(a *entry, o order) {
 // skipAt is when an action that has not started is skipped, or zero. A rerun
 // never is: its outputs may be deleted already.
 func (t *turn) skipAt(a *entry) time.Time {
-	switch order := t.job.Controls.Order; {
+	order := t.job.Controls.Order
+	switch {
 	case !a.RerunAt.IsZero():
 	case order == coordinatordef.None:
 		return a.Nominal.Add(time.Minute)
@@ -85,8 +88,9 @@ func (t *turn) skipAt(a *entry) time.Time {
 
 // skip skips an action whose time has passed, and otherwise makes it due then.
 func (t *turn) skip(a *entry) bool {
-	if a.Due = t.skipAt(a); reached(a.Due, t.now) {
-		t.become(a, Skipped)
+	a.Due = t.skipAt(a)
+	if reached(a.Due, t.now) {
+		t.setStatus(a, Skipped)
 	}
 	return a.Status == Skipped
 }
@@ -96,7 +100,7 @@ func (t *turn) skip(a *entry) bool {
 func (t *turn) follow(a *entry) error {
 	w, err := t.workflows.Job(t.ctx, a.Workflow)
 	if diag.IsNoJob(err) {
-		t.lose(a, err)
+		t.workflowPurged(a, err)
 		return nil
 	} else if err != nil {
 		return err
@@ -107,14 +111,16 @@ func (t *turn) follow(a *entry) error {
 				return err
 			}
 		}
-		t.adopt(a, w)
+		t.copyStatus(a, w)
 	}
 	if a.Status == Submitted {
 		return t.resubmit(a)
 	}
-	obeyed := a.Order == orderSuspend && a.Status == Suspended || a.Order == orderResume && a.Status == Running
-	if obeyed && !a.ErrandAt.After(t.now) {
-		a.Order, a.ErrandAt, a.Due = "", time.Time{}, time.Time{}
+	tookEffect := a.Order == orderSuspend && a.Status == Suspended || a.Order == orderResume && a.Status == Running
+	if tookEffect && !a.TaskAt.After(t.now) {
+		a.Order = ""
+		a.TaskAt = time.Time{}
+		a.Due = time.Time{}
 	}
 	if a.Order != "" {
 		t.sendOrder(a)
@@ -124,27 +130,31 @@ func (t *turn) follow(a *entry) error {
 	return nil
 }
 
-func (t *turn) adopt(a *entry, w *workflow.Job) {
+func (t *turn) copyStatus(a *entry, w *workflow.Job) {
 	status := ActionStatus(w.Status)
 	if a.Finished() || a.Status == Submitted {
 		a.ErrorCode, a.ErrorMessage = "", ""
 	}
 	if a.Status == Submitted || w.Finished() {
-		a.ErrandAt, a.Failures = time.Time{}, 0
+		a.TaskAt, a.Failures = time.Time{}, 0
 	}
-	t.become(a, status)
-	a.Seen, a.Started, a.Ended = w.Changes, w.Started, w.Ended
+	t.setStatus(a, status)
+	a.Seen = w.Changes
+	a.Started = w.Started
+	a.Ended = w.Ended
 }
 
-// lose deals with a workflow that was purged.
-func (t *turn) lose(a *entry, err error) {
+// workflowPurged deals with a workflow that was purged.
+func (t *turn) workflowPurged(a *entry, err error) {
 	switch {
 	case a.Finished():
 	case a.Order == orderKill:
-		t.become(a, Killed)
+		t.setStatus(a, Killed)
 	case a.Status == Submitted:
-		a.Workflow, a.Order, a.Held = "", "", false
-		t.become(a, Ready)
+		a.Workflow = ""
+		a.Order = ""
+		a.Held = false
+		t.setStatus(a, Ready)
 	default:
 		t.fail(a, errors.Join(errors.New("the workflow is gone"), err))
 	}

@@ -32,7 +32,8 @@ func (b *Brief) ID() string { return (&Action{Job: b.Job, Number: b.Number}).ID(
 
 // Briefs yields a job's actions from last down to first.
 func (s *Service) Briefs(ctx context.Context, id string, first, last int) iter.Seq2[*Brief, error] {
-	if first = max(first, 1); first > last {
+	first = max(first, 1)
+	if first > last {
 		return func(func(*Brief, error) bool) {}
 	}
 	keys := actionRange(id, first, last)

@@ -30,8 +30,8 @@ type Origin struct {
 	Created        time.Time `json:"created"`
 }
 
-// Former is a coordinator as Oozie has it.
-type Former struct {
+// OozieJob is a coordinator as Oozie has it.
+type OozieJob struct {
 	Origin
 	Bundle    string                  `json:"bundle,omitempty"`
 	Frequency string                  `json:"frequency"`
@@ -43,16 +43,16 @@ type Former struct {
 
 	// Recent holds the newest of the actions that stay Oozie's, oldest first. Next is
 	// where Oozie would go on after them, or zero if it has not begun.
-	Recent []FormerAction `json:"recent,omitempty"`
-	Next   time.Time      `json:"next,omitzero"`
+	Recent []OozieAction `json:"recent,omitempty"`
+	Next   time.Time     `json:"next,omitzero"`
 	// History is a digest of all those actions.
 	History string `json:"history,omitempty"`
 	// AcceptDatasets takes included files as they are now, though Oozie may have read others.
 	AcceptDatasets bool `json:"acceptDatasets,omitempty"`
 }
 
-// FormerAction is an action that Oozie made.
-type FormerAction struct {
+// OozieAction is an action that Oozie made.
+type OozieAction struct {
 	Number       int          `json:"number"`
 	Nominal      time.Time    `json:"nominal"`
 	Status       ActionStatus `json:"status,omitempty"`
@@ -112,7 +112,8 @@ func (o *Origin) Header(p *job.Platform, kind job.Kind) (job.Header, error) {
 func (o *Origin) Compare(ctx context.Context, p *job.Platform, kind job.Kind) (dir string, notes []string, err error) {
 	found, err := job.ReadApplication(ctx, p.Files.As(o.User), kind, o.Conf)
 	if diag.IsRefusal(err) {
-		if dir = o.Conf[kind.PathProperty()]; strings.HasSuffix(dir, ".xml") {
+		dir = o.Conf[kind.PathProperty()]
+		if strings.HasSuffix(dir, ".xml") {
 			dir = paths.Dir(dir)
 		}
 		return dir, []string{fmt.Sprintf("Its definition cannot be read (%v). Howdah keeps the one that Oozie runs.", err)}, nil
@@ -128,8 +129,8 @@ func (o *Origin) Compare(ctx context.Context, p *job.Platform, kind job.Kind) (d
 }
 
 // Examine tells whether Howdah can go on with a coordinator where Oozie leaves off. It stores nothing.
-func (s *Service) Examine(ctx context.Context, f *Former) (Verdict, error) {
-	draft, verdict, err := s.succeed(ctx, f)
+func (s *Service) Examine(ctx context.Context, f *OozieJob) (Verdict, error) {
+	draft, verdict, err := s.draftImport(ctx, f)
 	if err != nil || verdict.Next.IsZero() {
 		return verdict, err
 	}
@@ -143,10 +144,11 @@ func (s *Service) Examine(ctx context.Context, f *Former) (Verdict, error) {
 		return verdict, fmt.Errorf("make its action for %s: %w", app.Date(j.Next), err)
 	}
 	overdue := 0
-	for ahead := *j; !ahead.exhausted() && !ahead.pausedAt(ahead.Next) && !ahead.Next.After(t.now) && overdue < maxFormerActions; ahead.Next = app.After(ahead.Next) {
+	for ahead := *j; !ahead.exhausted() && !ahead.pausedAt(ahead.Next) && !ahead.Next.After(t.now) && overdue < maxImportedActions; ahead.Next = app.After(ahead.Next) {
 		overdue++
 	}
-	switch order := j.Controls.Order; {
+	order := j.Controls.Order
+	switch {
 	case overdue > 0 && (order == coordinatordef.None || order == coordinatordef.LastOnly):
 		verdict.notef("Nominal times that are due already: %d. Its execution order, %s, skips those that are late.", overdue, order)
 	case overdue > 0:
@@ -155,14 +157,14 @@ func (s *Service) Examine(ctx context.Context, f *Former) (Verdict, error) {
 	return verdict, nil
 }
 
-// succeed drafts the job that follows on from f. It lacks only its counts and its status.
-func (s *Service) succeed(ctx context.Context, f *Former) (*Draft, Verdict, error) {
+// draftImport drafts the job that follows on from f. It lacks only its counts and its status.
+func (s *Service) draftImport(ctx context.Context, f *OozieJob) (*Draft, Verdict, error) {
 	var verdict Verdict
 	header, err := f.Header(s.p, job.Coordinator)
 	if err != nil {
 		return nil, verdict, err
 	}
-	d, err := s.readFormer(ctx, f, &verdict)
+	d, err := s.readOozieDefinition(ctx, f, &verdict)
 	if err != nil {
 		return nil, verdict, err
 	}
@@ -172,7 +174,8 @@ func (s *Service) succeed(ctx context.Context, f *Former) (*Draft, Verdict, erro
 			app.Date(f.Start), diag.Quote(f.Frequency), app.Date(app.Start), diag.Quote(app.Frequency.Value()))
 	}
 	j := &Job{Header: header, Frequency: app.Frequency, Zone: app.Zone, Start: app.Start, End: f.End, Pause: f.Pause, Controls: app.Controls}
-	if j.Last, j.Next, err = resumption(app, f, s.now(), &verdict); err != nil {
+	j.Last, j.Next, err = resumption(app, f, s.now(), &verdict)
+	if err != nil {
 		return nil, verdict, err
 	}
 	// Oozie's own figures hold its server's defaults, and what users have changed. It shows no timeout as 60 days.
@@ -186,7 +189,8 @@ func (s *Service) succeed(ctx context.Context, f *Former) (*Draft, Verdict, erro
 	if !f.Next.IsZero() || j.Last > 0 {
 		j.Started = j.Created
 	}
-	switch status := job.Status(f.Status); {
+	status := job.Status(f.Status)
+	switch {
 	case f.Suspended():
 		j.Commanded = job.Suspended
 		verdict.notef("It is suspended, and stays so until it is resumed on Howdah.")
@@ -202,14 +206,15 @@ func (s *Service) succeed(ctx context.Context, f *Former) (*Draft, Verdict, erro
 	return &Draft{j, d}, verdict, nil
 }
 
-// readFormer reads no file of defaults: Oozie's properties hold the one that it read.
-func (s *Service) readFormer(ctx context.Context, f *Former, verdict *Verdict) (*definition, error) {
+// readOozieDefinition reads no file of defaults: Oozie's properties hold the one that it read.
+func (s *Service) readOozieDefinition(ctx context.Context, f *OozieJob, verdict *Verdict) (*definition, error) {
 	conf, err := props.Receive(props.Traced{Values: f.Conf}, f.User)
 	if err != nil {
 		return nil, err
 	}
 	dir, notes, err := f.Compare(ctx, s.p, job.Coordinator)
-	if verdict.Notes = notes; err != nil {
+	verdict.Notes = notes
+	if err != nil {
 		return nil, err
 	}
 	files := s.p.Files.As(f.User)
@@ -231,7 +236,8 @@ func (s *Service) readFormer(ctx context.Context, f *Former, verdict *Verdict) (
 			return data, err
 		},
 	})
-	switch list := strings.Join(newer, ", "); {
+	list := strings.Join(newer, ", ")
+	switch {
 	case err != nil:
 		return nil, err
 	case list != "" && f.AcceptDatasets:

@@ -5,8 +5,8 @@ import (
 	"time"
 )
 
-// patience is how long a turn waits for the one before it, which may be stuck on a filesystem.
-const patience = 2 * time.Second
+// maxTurnWait is how long a turn waits for the one before it, which may be stuck on a filesystem.
+const maxTurnWait = 2 * time.Second
 
 // queues lines up this process's turns at each job, which would otherwise
 // spoil each other's commits.
@@ -28,7 +28,7 @@ func (q *queues) join(id string) (leave func()) {
 	if earlier != nil {
 		select {
 		case <-earlier:
-		case <-time.After(patience):
+		case <-time.After(maxTurnWait):
 		}
 	}
 	return func() {

@@ -21,22 +21,22 @@ const (
 
 var errCleaningUp = errors.New("the earlier run is still being cleaned up")
 
-// wakeJob does what a job's own record owes: a visit to its nodes, and a live execution.
+// wakeJob updates a job's nodes after a change of status, and makes sure that it has a live execution.
 func (s *Service) wakeJob(ctx context.Context, id string) error {
 	seen, err := s.loadJob(ctx, id)
 	if err != nil {
 		return err
 	}
-	visited, status := !seen.VisitAt.IsZero(), ExecutionStatus("")
-	var trouble error
-	if visited {
-		trouble = s.visit(ctx, seen)
+	statusChanged, status := !seen.UpdateNodesAt.IsZero(), ExecutionStatus("")
+	var failure error
+	if statusChanged {
+		failure = s.updateNodes(ctx, seen)
 	}
-	if trouble == nil && s.shouldWatch(seen) {
-		status, trouble = s.watch(ctx, seen)
+	if failure == nil && s.shouldWatch(seen) {
+		status, failure = s.watch(ctx, seen)
 	}
 	routine := status == ExecutionRunning && seen.WatchAt.After(s.p.Now()) && seen.Failures == 0
-	if !visited && seen.Outbox.Empty() && trouble == nil && (status == "" || routine) {
+	if !statusChanged && seen.Outbox.Empty() && failure == nil && (status == "" || routine) {
 		return nil
 	}
 	return store.Retry(ctx, func() error {
@@ -46,7 +46,7 @@ func (s *Service) wakeJob(ctx context.Context, id string) error {
 		}
 		if j.Changes == seen.Changes && j.Generation == seen.Generation {
 			j.Machine = seen.Machine
-			j.tended(status, trouble, s.p.Now())
+			j.planNextWake(status, failure, s.p.Now())
 			if status == ExecutionAborted {
 				j.Log.Warnf(s.p.Now(), "Someone aborted the execution, which kills the job")
 				if err := s.setStatus(ctx, j, job.Killed); err != nil {
@@ -59,24 +59,24 @@ func (s *Service) wakeJob(ctx context.Context, id string) error {
 }
 
 // shouldWatch reports whether this wake-up looks at the execution. Any
-// wake-up may be word that the execution has failed, or was lost in a restart.
+// wake-up may mean that the execution has failed, or was lost in a restart.
 func (s *Service) shouldWatch(j *Job) bool {
 	return !j.WatchAt.IsZero() && !j.StartAt.After(s.p.Now())
 }
 
-// tended plans the job's next wake-up from how this one went.
-func (j *Job) tended(status ExecutionStatus, trouble error, now time.Time) {
-	if trouble != nil {
+// planNextWake plans the job's next wake-up from how this one went.
+func (j *Job) planNextWake(status ExecutionStatus, failure error, now time.Time) {
+	if failure != nil {
 		again := j.Failures.Add(now, job.SweepInterval)
-		for _, at := range []*time.Time{&j.VisitAt, &j.WatchAt} {
+		for _, at := range []*time.Time{&j.UpdateNodesAt, &j.WatchAt} {
 			if !at.IsZero() {
 				*at = again
 			}
 		}
-		j.Log.Warnf(now, "Will try again: %v", trouble)
+		j.Log.Warnf(now, "Will try again: %v", failure)
 		return
 	}
-	j.VisitAt = time.Time{}
+	j.UpdateNodesAt = time.Time{}
 	switch status {
 	case ExecutionRunning:
 		j.Failures, j.WatchAt = 0, now.Add(watchInterval)
@@ -105,10 +105,10 @@ func (s *Service) watch(ctx context.Context, j *Job) (ExecutionStatus, error) {
 	return status, s.o.Executions.Start(ctx, plan.machine(), j.execution())
 }
 
-// visit tells the nodes of the job's status. Those whose run is over are killed
+// updateNodes brings the nodes into line with the job's status. Those whose run is over are killed
 // now, and those that may go on are woken. While the job has a newer run, it
 // fails until the earlier runs have left nothing behind.
-func (s *Service) visit(ctx context.Context, j *Job) error {
+func (s *Service) updateNodes(ctx context.Context, j *Job) error {
 	nodes, err := s.allNodes(ctx, j.ID)
 	if err != nil {
 		return err
@@ -116,10 +116,11 @@ func (s *Service) visit(ctx context.Context, j *Job) error {
 	var group errgroup.Group
 	group.SetLimit(parallelNodes)
 	for _, n := range nodes {
-		switch over := j.Finished() || n.Run != j.Run; {
+		over := j.Finished() || n.Run != j.Run
+		switch {
 		case n.Quiet():
 		case over:
-			group.Go(func() error { return s.sweepUp(ctx, n.Key(), !j.Finished()) })
+			group.Go(func() error { return s.cleanUpNode(ctx, n.Key(), !j.Finished()) })
 		case !n.Launched:
 			s.p.Soon(ctx, n.Key(), s.p.Now())
 		}
@@ -127,8 +128,8 @@ func (s *Service) visit(ctx context.Context, j *Job) error {
 	return group.Wait()
 }
 
-func (s *Service) sweepUp(ctx context.Context, key store.Key, mustBeQuiet bool) error {
-	if err := s.wakeNode(ctx, key); err != nil || !mustBeQuiet {
+func (s *Service) cleanUpNode(ctx context.Context, key store.Key, mustBeCleanedUp bool) error {
+	if err := s.wakeNode(ctx, key); err != nil || !mustBeCleanedUp {
 		return err
 	}
 	n, err := store.Load[Node](ctx, s.p.Records, key)

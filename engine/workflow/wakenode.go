@@ -15,23 +15,24 @@ import (
 // wakeNode takes a node as far as it can go now.
 func (s *Service) wakeNode(ctx context.Context, key store.Key) error {
 	var t *turn
-	var wasQuiet bool
+	var wasCleanedUp bool
 	err := store.Retry(ctx, func() (err error) {
-		if t, err = s.loadTurn(ctx, key); err != nil {
+		t, err = s.loadTurn(ctx, key)
+		if err != nil {
 			return err
 		}
-		wasQuiet = t.node.Quiet()
+		wasCleanedUp = t.node.Quiet()
 		if t.node.Done() {
 			return nil
 		}
-		t.settling = true
+		t.skipWake = true
 		return s.advance(ctx, t, nil)
 	})
 	if err != nil {
 		return err
 	}
-	err = s.settle(ctx, t)
-	if t.node.Quiet() && !wasQuiet {
+	err = s.answerAndRelease(ctx, t)
+	if t.node.Quiet() && !wasCleanedUp {
 		s.wakeParent(ctx, t.job)
 	}
 	return err
@@ -54,7 +55,7 @@ func (s *Service) advance(ctx context.Context, t *turn, waiter *Waiter) error {
 		n.Lease = Lease{}
 	case s.p.InSafeMode(ctx):
 		n.Lease = Lease{}
-		n.LookAt = job.Earliest(n.LookAt, s.p.Now())
+		n.WakeAt = job.Earliest(n.WakeAt, s.p.Now())
 	case t.def.Kind == workflowdef.Action:
 		return s.start(ctx, t, waiter)
 	default:
@@ -69,7 +70,7 @@ func (s *Service) advance(ctx context.Context, t *turn, waiter *Waiter) error {
 // check asks after an attempt that goes on outside the engine.
 func (s *Service) check(ctx context.Context, t *turn) {
 	n := t.node
-	a := s.attempt(ctx, t, n.Try, len(n.Earlier))
+	a := s.newCall(ctx, t, n.Attempt, len(n.Earlier))
 	result, err := s.external(n).Check(ctx, a.Attempt)
 	a.record(n)
 	if _, known := errors.AsType[*action.Fault](err); err != nil && !known {
@@ -82,42 +83,42 @@ func (s *Service) check(ctx context.Context, t *turn) {
 // retryLater puts off the next look at a node.
 func (s *Service) retryLater(n *Node, what string, err error) {
 	now := s.p.Now()
-	n.LookAt = n.Failures.Add(now, job.SweepInterval)
+	n.WakeAt = n.Failures.Add(now, job.SweepInterval)
 	n.Waiting = what + ": " + err.Error()
 	if !errors.Is(err, errChildBusy) {
 		n.Log.Warnf(now, "%s", n.Waiting)
 	}
 }
 
-// settle answers a finished node's waiters and releases a spent attempt.
-func (s *Service) settle(ctx context.Context, t *turn) error {
+// answerAndRelease answers a finished node's waiters and releases a spent attempt.
+func (s *Service) answerAndRelease(ctx context.Context, t *turn) error {
 	n := t.node
 	var answered []Waiter
-	var trouble error
+	var failure error
 	if n.Done() {
 		for _, waiter := range n.Waiters {
 			if err := s.o.Executions.Answer(ctx, waiter.Token, n.answer()); err != nil {
-				trouble = err
+				failure = err
 			} else {
 				answered = append(answered, waiter)
 			}
 		}
 	}
-	var spent *attempt
+	var spent *executorCall
 	var releaseErr error
 	// While a start is under way its holder may yet submit something, so the release waits for it.
 	if n.spent() && !s.leaseHeld(n.Lease) {
-		spent = s.attempt(ctx, t, n.Try, len(n.Earlier))
+		spent = s.newCall(ctx, t, n.Attempt, len(n.Earlier))
 		releaseErr = s.external(n).Release(ctx, spent.Attempt)
 	}
 	crashed := n.Done() && n.Lease.Holder != "" && !s.leaseHeld(n.Lease)
-	t.settling = false
+	t.skipWake = false
 	if len(answered) == 0 && spent == nil && !crashed && n.Outbox.Empty() {
 		s.wakeIfMoved(ctx, t)
-		return trouble
+		return failure
 	}
 	lease := n.Lease
-	return errors.Join(trouble, s.update(ctx, t, nil, func() error {
+	return errors.Join(failure, s.update(ctx, t, nil, func() error {
 		n := t.node
 		n.Waiters = slices.DeleteFunc(n.Waiters, func(w Waiter) bool { return slices.Contains(answered, w) })
 		if crashed && n.Lease == lease {
@@ -126,10 +127,14 @@ func (s *Service) settle(ctx context.Context, t *turn) error {
 		if spent == nil || spent.Number != len(n.Earlier) || !n.spent() {
 			return nil
 		}
-		if spent.record(n); releaseErr != nil {
+		spent.record(n)
+		if releaseErr != nil {
 			s.retryLater(n, "Cannot clean up yet", releaseErr)
 		} else {
-			n.Outside, n.Failures, n.Waiting, n.LookAt = false, 0, "", n.StartAt
+			n.Outside = false
+			n.Failures = 0
+			n.Waiting = ""
+			n.WakeAt = n.StartAt
 		}
 		return nil
 	}))
