@@ -49,7 +49,9 @@ func (c *fastClock) next(limit time.Time) (send func(context.Context) error) {
 	defer c.mu.Unlock()
 	slices.SortStableFunc(c.held, func(a, b heldWakeup) int { return a.at.Compare(b.at) })
 	if len(c.held) > 0 && !c.held[0].at.After(limit) {
-		limit, send, c.held = c.held[0].at, c.held[0].send, c.held[1:]
+		limit = c.held[0].at
+		send = c.held[0].send
+		c.held = c.held[1:]
 	}
 	if limit.After(c.now) {
 		c.now = limit

@@ -45,7 +45,8 @@ func (a *archive) growTo(total int) {
 	model := must(store.Load[workflow.Job](a.ctx, runtime.Records, job.Workflow.Key(a.original)))
 	var others []store.Item
 	for item, err := range runtime.Records.Table.Query(a.ctx, store.Range{Partition: a.original}) {
-		if check(err); item.Key != model.Key() {
+		check(err)
+		if item.Key != model.Key() {
 			others = append(others, item)
 		}
 	}
@@ -63,8 +64,14 @@ func (a *archive) growTo(total int) {
 		var collected batch
 		for i, id := range commits[c] {
 			n, j := first+c*perCommit+i, *model
-			j.Meta, j.ID, j.Name, j.User = store.Meta{}, id, fmt.Sprint("app-", n%11), fmt.Sprint("user-", n%3)
-			j.Created, j.Started, j.Modified, j.Ended = created(n), created(n), created(n), created(n)
+			j.Meta = store.Meta{}
+			j.ID = id
+			j.Name = fmt.Sprint("app-", n%11)
+			j.User = fmt.Sprint("user-", n%3)
+			j.Created = created(n)
+			j.Started = created(n)
+			j.Modified = created(n)
+			j.Ended = created(n)
 			// But for the rare name, each filter that is timed fills a page of 50 with only 1,000 jobs.
 			if n%5 == 0 {
 				j.Status = job.Killed
@@ -90,6 +97,6 @@ func (b *bench) newArchive() *archive {
 	h := b.serve(a.data)
 	defer h.stop()
 	a.original, _ = h.run(b.application(job.Workflow, chain(1).xml()), map[string]string{"out": b.folder() + "/"})
-	b.settle(h.process, 100*time.Millisecond)
+	b.awaitIdle(h.process, 100*time.Millisecond)
 	return a
 }

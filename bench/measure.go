@@ -9,8 +9,8 @@ import (
 	"time"
 )
 
-// patience is how long anything may take before its group fails.
-const patience = 5 * time.Minute
+// timeLimit is how long anything may take before its group fails.
+const timeLimit = 5 * time.Minute
 
 // samples are the times of one piece of work, done again and again.
 type samples []time.Duration
@@ -84,7 +84,7 @@ func (b *bench) often(work func()) samples {
 // began, and at least for least, so that asking takes little from what is measured.
 func (b *bench) await(what string, began time.Time, least time.Duration, done func() bool) {
 	for !done() {
-		expect(time.Since(began) < patience, "gave up waiting for %s", what)
+		expect(time.Since(began) < timeLimit, "gave up waiting for %s", what)
 		b.sleep(max(least, time.Since(began)/50))
 	}
 }

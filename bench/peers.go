@@ -39,7 +39,7 @@ const (
 )
 
 var (
-	ourselves = peer{"howdah", "Howdah", "its defaults, with token authentication", startHowdah, manyWorkflows, patience}
+	ourselves = peer{"howdah", "Howdah", "its defaults, with token authentication", startHowdah, manyWorkflows, timeLimit}
 	allPeers  = []peer{
 		{"oozie", "Oozie", oozieSettings, startOozie(false), 2 * clients, 8 * time.Second},
 		{"oozie-tuned", "Oozie, tuned", tunedOozieSettings(), startOozie(true), manyWorkflows, time.Minute},
@@ -169,15 +169,16 @@ func (b *bench) exercise(p peer) []result {
 		results[row] = b.measureWork(w, s.pollPause(), budget, cutOff)
 		log.Printf("%s: %s: %s", p.title, workNames[row], results[row])
 	}
-	b.measureWork(workflows(s, chain(1), 1), s.pollPause(), 0, patience)
+	b.measureWork(workflows(s, chain(1), 1), s.pollPause(), 0, timeLimit)
 	many := workflows(s, chain(10), min(p.workflows, b.size(manyWorkflows, clients)))
 	many.full = manyWorkflows * 10
-	measure(manyRow, 3*budget, patience, many)
-	measure(0, budget, patience, workflows(s, compared[0], 1))
+	measure(manyRow, 3*budget, timeLimit, many)
+	measure(0, budget, timeLimit, workflows(s, compared[0], 1))
 	measure(backfillRow, budget, p.cutOff, work{backfillRuns, backfillRuns, func(dir string) []func() bool {
 		return []func() bool{s.backfill(backfillRuns, dir)}
 	}})
-	if measure(1, budget, p.cutOff, workflows(s, compared[1], 1)); !results[1].cut {
+	measure(1, budget, p.cutOff, workflows(s, compared[1], 1))
+	if !results[1].cut {
 		measure(2, budget, p.cutOff, workflows(s, compared[2], 1))
 	}
 	return results
@@ -211,14 +212,15 @@ func (b *bench) measureWork(w work, pause, budget, cutOff time.Duration) result 
 		var cut atomic.Bool
 		parallel(min(clients, len(jobs)), len(jobs), func(i int) {
 			b.await("a job to succeed", began, pause, func() bool {
-				if cutOff < patience && time.Since(began) > cutOff {
+				if cutOff < timeLimit && time.Since(began) > cutOff {
 					cut.Store(true)
 				}
 				return cut.Load() || jobs[i]()
 			})
 		})
 		took := time.Since(began)
-		if r.done, r.cut = entries(dir), cut.Load(); !r.cut {
+		r.done, r.cut = entries(dir), cut.Load()
+		if !r.cut {
 			expectFolders(dir, w.actions)
 		}
 		return took

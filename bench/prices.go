@@ -64,7 +64,8 @@ func billOf(usage cloud.Usage) (b bill) {
 		b[lambdaSeconds] += count * secondsPerCall
 		switch call.Service {
 		case "Lambda":
-			if b[invocations] += count; call.Function == "api" {
+			b[invocations] += count
+			if call.Function == "api" {
 				b[apiRequests] += count
 			}
 		case "DynamoDB":

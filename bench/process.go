@@ -111,13 +111,14 @@ func (p *process) busy() bool {
 	return false
 }
 
-// settle waits until the process has used under a twentieth of a core for a while, and returns when that while began.
-func (b *bench) settle(p *process, while time.Duration) (since time.Time) {
+// awaitIdle waits until the process has used under a twentieth of a core for a while, and returns when that while began.
+func (b *bench) awaitIdle(p *process, while time.Duration) (since time.Time) {
 	for began := time.Now(); ; {
-		expect(time.Since(began) < patience, "the server does not come to rest")
+		expect(time.Since(began) < timeLimit, "the server does not come to rest")
 		before := p.cpu()
 		since = time.Now()
-		if b.sleep(while); p.cpu()-before < while/20 && !p.busy() {
+		b.sleep(while)
+		if p.cpu()-before < while/20 && !p.busy() {
 			return since
 		}
 	}

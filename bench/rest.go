@@ -18,7 +18,7 @@ const clients = 8
 
 var (
 	web = &http.Client{
-		Timeout: patience, Transport: &http.Transport{MaxIdleConnsPerHost: 4 * clients}, Jar: must(cookiejar.New(nil)),
+		Timeout: timeLimit, Transport: &http.Transport{MaxIdleConnsPerHost: 4 * clients}, Jar: must(cookiejar.New(nil)),
 		// The sign-in page must not pass for the page that was asked for.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}

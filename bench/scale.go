@@ -41,7 +41,7 @@ var reads = append([]read{
 // timeReads times each read, of a job picked at random each time.
 func (a *archive) timeReads(h *howdah) (all []samples) {
 	h.signIn()
-	a.settle(h.process, 200*time.Millisecond)
+	a.awaitIdle(h.process, 200*time.Millisecond)
 	for _, r := range reads {
 		all = append(all, a.often(func() { r.do(h, a.ids[rand.N(len(a.ids))]) }))
 	}
@@ -68,7 +68,9 @@ func measureScale(b *bench) {
 	b.target("Idle memory", megabytes(idle), "under 40 MB", idle < 40)
 
 	const few = 1000
-	many, most, live := b.size(100_000, 3000), b.size(1_000_000, 30_000), b.size(10_000, 200)
+	many := b.size(100_000, 3000)
+	most := b.size(1_000_000, 30_000)
+	live := b.size(10_000, 200)
 	a := b.newArchive()
 	withFew, withMany := a.readsWith(few), a.readsWith(many)
 	a.growTo(most)
@@ -86,7 +88,9 @@ func measureScale(b *bench) {
 func (a *archive) underLoad(live int) []samples {
 	h := a.serve(a.data)
 	defer func() { h.stop() }()
-	hourly, dir, now := a.coordinator(waiting, ""), a.folder(), time.Now()
+	hourly := a.coordinator(waiting, "")
+	dir := a.folder()
+	now := time.Now()
 	// Their next nominal times are spread over the hour.
 	parallel(4*clients, live, func(i int) { h.submit(hourly, hours(now.Add(-time.Duration(i%60)*time.Minute), 24*365, dir)) })
 	running := func(kind string) int {
@@ -111,7 +115,7 @@ func (a *archive) underLoad(live int) []samples {
 		began := time.Now()
 		h = a.serve(a.data)
 		answered = append(answered, h.startup)
-		took := a.settle(h.process, time.Second).Sub(began)
+		took := a.awaitIdle(h.process, time.Second).Sub(began)
 		expect(allRun(), "jobs stopped running in the restart")
 		return took
 	})

@@ -26,12 +26,14 @@ func measureSchedules(b *bench) {
 	defer h.stop()
 	s := schedules{h, b.coordinator(chain(1).xml(), ""), b.coordinator(chain(1).xml(), awaitsFlag)}
 	const few = 20
-	crowd, year, paths := b.size(1000, 50), b.size(8760, 240), b.size(100, 10)
+	crowd := b.size(1000, 50)
+	year := b.size(8760, 240)
+	paths := b.size(100, 10)
 
 	late := s.dueTogether(few)
 	polled := s.afterFlags(paths, func(dir string) { write(dir, "_SUCCESS", "") })
 	touch := b.application(job.Workflow, wt.App(wt.Action("flag", `<fs><touchz path="file://${input}/_SUCCESS"/></fs>`, "end", "fail")))
-	told := s.afterFlags(paths, func(dir string) { h.run(touch, props.Map{"input": dir}) })
+	byJob := s.afterFlags(paths, func(dir string) { h.run(touch, props.Map{"input": dir}) })
 	if !b.quick {
 		late = append(late, s.dueTogether(few)...)
 	}
@@ -53,7 +55,7 @@ func measureSchedules(b *bench) {
 	b.under("Backfill of 24, until the coordinator is SUCCEEDED", day, 500*time.Millisecond)
 	b.under("Backfill of "+thousands(year), long, time.Minute)
 	within(fmt.Sprintf("From done flag to start, with up to %d paths awaited", paths), polled, time.Second)
-	within("The same when a Howdah job writes the flag", told, 100*time.Millisecond)
+	within("The same when a Howdah job writes the flag", byJob, 100*time.Millisecond)
 	b.figure("One more run and its roll-up, after 24 finished actions", youngTurn)
 	b.target("The same after "+thousands(year), oldTurn, "at most 1.5 times that", oldTurn.median() <= youngTurn.median()*3/2)
 }
@@ -79,7 +81,9 @@ func (s schedules) dueTogether(n int) (late samples) {
 
 // afterFlags returns how long after its done flag each of so many waiting runs starts.
 func (s schedules) afterFlags(n int, raise func(dir string)) (late samples) {
-	ids, dirs, inputs := make([]string, n), make([]string, n), make([]string, n)
+	ids := make([]string, n)
+	dirs := make([]string, n)
+	inputs := make([]string, n)
 	for i := range n {
 		dirs[i], inputs[i] = s.folder(), s.folder()
 		ids[i] = s.submit(s.awaiting, hours(longAgo, 1, dirs[i]), props.Map{"input": inputs[i]})

@@ -106,7 +106,7 @@ func hourlyWorkflow(ctx workflow.Context, dir string) error {
 
 func (t *temporalSystem) install(g graph) func(string) func() bool {
 	return func(out string) func() bool {
-		options := client.StartWorkflowOptions{TaskQueue: taskQueue, WorkflowExecutionTimeout: patience}
+		options := client.StartWorkflowOptions{TaskQueue: taskQueue, WorkflowExecutionTimeout: timeLimit}
 		run := must(t.client.ExecuteWorkflow(t.ctx, options, graphWorkflow, g, out))
 		return func() bool {
 			check(run.Get(t.ctx, nil))

@@ -35,7 +35,8 @@ func readSteps() (steps []step) {
 		if name, ok := strings.CutPrefix(s.words[0], "="); ok {
 			s.keeps, s.words = name, s.words[1:]
 		}
-		if s.changes = s.words[0] == "~"; s.changes {
+		s.changes = s.words[0] == "~"
+		if s.changes {
 			s.words = s.words[1:]
 		}
 		steps = append(steps, s)
@@ -109,7 +110,7 @@ func (b *bench) timeSteps(steps []step, n int) (all []stepTimes, commands, failu
 	defer h.stop()
 	h.signIn()
 	names := h.fixture(n)
-	b.settle(h.process, 5*rest)
+	b.awaitIdle(h.process, 5*rest)
 	all = make([]stepTimes, len(steps))
 	deadline := time.Now().Add(time.Duration(b.effort) * 15 * time.Second)
 	for round := 0; round < min(b.repeats, 3) && failures == nil && time.Now().Before(deadline); round++ {
@@ -117,17 +118,18 @@ func (b *bench) timeSteps(steps []step, n int) (all []stepTimes, commands, failu
 		for i, s := range steps {
 			names["fresh"] = b.folder()
 			err := attempt(func() {
-				b.settle(h.process, 2*time.Millisecond)
+				b.awaitIdle(h.process, 2*time.Millisecond)
 				began, used := time.Now(), h.cpu()+h.commandsCPU
 				answer := h.take(s, names)
 				ended := time.Now()
 				if s.changes {
-					ended = b.settle(h.process, rest)
+					ended = b.awaitIdle(h.process, rest)
 				}
 				all[i].elapsed, all[i].cpu = append(all[i].elapsed, ended.Sub(began)), append(all[i].cpu, h.cpu()+h.commandsCPU-used)
 				names[s.keeps] = jobID.FindString(answer[:min(len(answer), 100)])
 			})
-			if check(b.ctx.Err()); err != nil {
+			check(b.ctx.Err())
+			if err != nil {
 				failures = append(failures, fmt.Sprintf("n = %d: %s: %v", n, s, err))
 			}
 		}

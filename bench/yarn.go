@@ -57,7 +57,7 @@ func measureYARN(b *bench) {
 
 	if slices.Contains(b.peers, "oozie-tuned") {
 		// Tuning leaves Oozie's ten minutes between looks at a launcher. That is
-		// more than patience, so a job that ends has had its callback.
+		// more than timeLimit, so a job that ends has had its callback.
 		server := must(oozie.Start(b.ctx, oozie.Options{Tuned: true, Cluster: cluster}))
 		defer server.Stop()
 		theirs := c.launch(b.oozieAPI(server.URL, "", ooziePause))

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// Environment is what the stack tells the functions.
+// Environment is the variables that the stack sets for the functions.
 type Environment struct {
 	// Stack is the dimension of the metrics. Without it, none are written.
 	Stack    string
@@ -62,7 +62,8 @@ func ReadEnvironment(getenv func(string) string) (Environment, error) {
 	var e Environment
 	var missing []string
 	for _, v := range e.variables() {
-		if *v.value = strings.TrimSpace(getenv(v.name)); *v.value == "" && v.required {
+		*v.value = strings.TrimSpace(getenv(v.name))
+		if *v.value == "" && v.required {
 			missing = append(missing, v.name)
 		}
 	}

@@ -69,7 +69,9 @@ func manageConnections(cfg aws.Config) (aws.Config, *connections) {
 	}
 	cfg.Retryer = func() aws.Retryer {
 		return retry.NewStandard(func(o *retry.StandardOptions) {
-			o.MaxAttempts, o.MaxBackoff, o.RateLimiter = 5, 2*time.Second, ratelimit.None
+			o.MaxAttempts = 5
+			o.MaxBackoff = 2 * time.Second
+			o.RateLimiter = ratelimit.None
 		})
 	}
 	return cfg, c

@@ -58,14 +58,18 @@ func LoadSettings(file string, env Environment) (*settings.Settings, error) {
 func Open(ctx context.Context, cfg aws.Config, env Environment, given *settings.Settings, adjust ...func(*engine.Ports)) (_ *Runtime, err error) {
 	r, s := &Runtime{env: env, metrics: Metrics{os.Stdout, env.Stack}}, new(*given)
 	r.aws, r.connections = manageConnections(cfg)
-	if r.secrets, err = readSecrets(ctx, r.aws, env); err != nil {
+	r.secrets, err = readSecrets(ctx, r.aws, env)
+	if err != nil {
 		return nil, err
 	}
-	if r.Executions, err = stepfunctions.New(r.aws, env.MachinePrefix, env.MachineRole); err != nil {
+	r.Executions, err = stepfunctions.New(r.aws, env.MachinePrefix, env.MachineRole)
+	if err != nil {
 		return nil, err
 	}
-	if s.SMTP.Password = cmp.Or(r.secrets.smtpPassword, s.SMTP.Password); r.secrets.sshKey != "" {
-		if s.SSH.KeyFile, err = privateFile(r.secrets.sshKey); err != nil {
+	s.SMTP.Password = cmp.Or(r.secrets.smtpPassword, s.SMTP.Password)
+	if r.secrets.sshKey != "" {
+		s.SSH.KeyFile, err = privateFile(r.secrets.sshKey)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -93,7 +93,8 @@ func (h *renewing) Invoke(ctx context.Context, payload []byte) ([]byte, error) {
 		limited, cancel := context.WithTimeout(ctx, 10*time.Second)
 		defer cancel()
 		if err := h.renew(limited); err != nil {
-			if slog.ErrorContext(ctx, "the secrets cannot be read again", "error", err); time.Since(h.read) > secretGrace {
+			slog.ErrorContext(ctx, "the secrets cannot be read again", "error", err)
+			if time.Since(h.read) > secretGrace {
 				return nil, err
 			}
 		}
@@ -120,6 +121,8 @@ func (h *renewing) renew(ctx context.Context) error {
 	if old != nil {
 		old.Close()
 	}
-	h.runtime, h.handler, h.read = runtime, handler, h.tried
+	h.runtime = runtime
+	h.handler = handler
+	h.read = h.tried
 	return nil
 }

@@ -14,11 +14,12 @@ import (
 
 const (
 	reachableFile = "/reachable"
-	// trialDelay spares a short command the trial.
+	// trialDelay is how long a command runs before the callback is tried, so that a short one is spared that.
 	trialDelay = time.Second
 )
 
-// callBack reports whether the engine heard. It only makes the engine prompt, which polls too, so it is tried once.
+// callBack reports whether the engine accepted the call. The engine polls too, and
+// a callback only makes it notice sooner, so it is tried once.
 func callBack(ctx context.Context, address string) bool {
 	if address == "" {
 		return false

@@ -46,7 +46,7 @@ func tryExecute(ctx context.Context, files filesystem.Files, spec *Spec, out *ou
 		return nil, err
 	}
 	dir := &workDir{Root: root}
-	if err := dir.furnish(spec); err != nil {
+	if err := dir.setUp(spec); err != nil {
 		return nil, err
 	}
 	line, err := dir.commandLine(ctx, spec.Command)

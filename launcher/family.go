@@ -45,7 +45,7 @@ func endFamily(leader int, strays bool, grace time.Duration) error {
 			return fmt.Errorf("processes %v do not end", pids)
 		}
 		for _, pid := range pids {
-			// A process may end, or belong to another user; the next look tells.
+			// A process may end, or belong to another user; the next listing shows what is left.
 			if time.Since(began) > grace {
 				_ = syscall.Kill(pid, syscall.SIGKILL)
 			} else if !asked[pid] {

@@ -47,7 +47,8 @@ func (l Local) Start(exited func()) (int, error) {
 	}
 	open := map[string]*os.File{}
 	for _, name := range []string{"stdout", "stderr", aliveFile, familyFile} {
-		if open[name], err = os.OpenFile(l.path(name), os.O_WRONLY|os.O_CREATE|os.O_TRUNC|os.O_APPEND, 0o600); err != nil {
+		open[name], err = os.OpenFile(l.path(name), os.O_WRONLY|os.O_CREATE|os.O_TRUNC|os.O_APPEND, 0o600)
+		if err != nil {
 			return 0, err
 		}
 		defer open[name].Close()
@@ -91,7 +92,8 @@ func (l Local) held(name string) (bool, error) {
 		return false, err
 	}
 	defer file.Close()
-	if err = syscall.Flock(int(file.Fd()), syscall.LOCK_SH|syscall.LOCK_NB); errors.Is(err, syscall.EWOULDBLOCK) {
+	err = syscall.Flock(int(file.Fd()), syscall.LOCK_SH|syscall.LOCK_NB)
+	if errors.Is(err, syscall.EWOULDBLOCK) {
 		return true, nil
 	}
 	return false, err
@@ -114,7 +116,7 @@ func (l Local) Kill() error {
 		}
 		time.Sleep(10 * time.Millisecond) // It has only just been started.
 	}
-	return errors.New("the launcher has not said which process it is")
+	return errors.New("the launcher has not written its process id")
 }
 
 func (l Local) kill(pid int) error {
@@ -123,7 +125,7 @@ func (l Local) kill(pid int) error {
 		return err
 	}
 	if running {
-		// It knows its orphans, so it has the first go.
+		// The launcher knows its orphans, so it is asked to end them first.
 		_ = syscall.Kill(pid, syscall.SIGTERM)
 		for deadline := time.Now().Add(localGrace + time.Second); running && time.Now().Before(deadline); running, _ = l.Running() {
 			time.Sleep(10 * time.Millisecond)

@@ -50,7 +50,8 @@ func fetch(ctx context.Context, files filesystem.Files, dir *os.Root, info files
 		return err
 	}
 	defer file.Close()
-	switch name := strings.ToLower(info.URI); {
+	name := strings.ToLower(info.URI)
+	switch {
 	case !link.Archive:
 	case strings.HasSuffix(name, ".zip"), strings.HasSuffix(name, ".jar"):
 		return unzip(dir, link.Name, seeker{file}, info.Size)

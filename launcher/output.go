@@ -155,7 +155,8 @@ func (s *stream) emit(text []byte) {
 		s.tail = append(s.tail[:0], s.tail[len(s.tail)-MaxLog:]...)
 	}
 	s.tail = append(s.tail, text...)
-	if s.written += len(text); s.bounded && s.written > maxLocalFile && s.file.Truncate(0) == nil {
+	s.written += len(text)
+	if s.bounded && s.written > maxLocalFile && s.file.Truncate(0) == nil {
 		text, s.written = s.tail, len(s.tail)
 	}
 	_, _ = s.file.Write(text) // A full log disk is no reason to fail the command.

@@ -35,7 +35,7 @@ const (
 	HadoopClasspath = "\x00classpath\x00"
 )
 
-// Spec is all that a launcher is told. It may hold passwords.
+// Spec is a launcher's whole input. It may hold passwords.
 type Spec struct {
 	Format int
 	User   string

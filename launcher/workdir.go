@@ -20,8 +20,8 @@ type workDir struct {
 	env map[string]string
 }
 
-// furnish writes the command's files and settles its environment.
-func (w *workDir) furnish(spec *Spec) error {
+// setUp writes the command's files and sets its environment.
+func (w *workDir) setUp(spec *Spec) error {
 	command := spec.Command
 	w.env = map[string]string{}
 	w.set(os.Environ(), nil)
@@ -92,7 +92,8 @@ func (w *workDir) commandLine(ctx context.Context, command Command) ([]string, e
 	classpath := ""
 	if strings.Contains(strings.Join(slices.Concat(line, command.Env, slices.Collect(maps.Values(w.env))), ""), HadoopClasspath) {
 		var err error
-		if classpath, err = w.hadoopClasspath(ctx); err != nil {
+		classpath, err = w.hadoopClasspath(ctx)
+		if err != nil {
 			return nil, err
 		}
 	}

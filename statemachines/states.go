@@ -66,7 +66,8 @@ func (c *compiler) enter(s *scope, name string) string {
 	if drawn || c.gaveUp {
 		return entry
 	}
-	switch node := c.app.Node(name); {
+	node := c.app.Node(name)
+	switch {
 	case node.Kind == workflowdef.Join:
 		// Any join ends a branch. Outside one it has no meaning that can be drawn.
 		c.gaveUp = !s.isBranch
@@ -150,7 +151,8 @@ func (c *compiler) parallel(s *scope, fork *workflowdef.Node) string {
 	}
 	s.ends = s.ends || ends
 
-	switch joins := c.joins.ofFork(fork); len(joins) {
+	joins := c.joins.ofFork(fork)
+	switch len(joins) {
 	case 0:
 		state.End = true
 	case 1:
@@ -202,11 +204,13 @@ func (c *compiler) add(s *scope, node, role string, state *State) string {
 		node = "(start)"
 	}
 	name := node[:min(len(node), maxStateName-roomForNumber-len(role))] + role
-	if c.names[name]++; c.names[name] > 1 {
+	c.names[name]++
+	if c.names[name] > 1 {
 		name = fmt.Sprintf("%s #%d", name, c.names[name])
 	}
 	s.graph.States[name] = state
-	if c.states++; c.states > maxStates {
+	c.states++
+	if c.states > maxStates {
 		c.gaveUp = true
 	}
 	return name

@@ -54,12 +54,17 @@ func (a *awsAccess) s3(ctx context.Context, bucket string) (*s3.Client, error) {
 	// S3 names the region even when it redirects or denies this request.
 	var region string
 	head, err := in("").HeadBucket(ctx, &s3.HeadBucketInput{Bucket: &bucket})
-	if response, answered := errors.AsType[*awshttp.ResponseError](err); err == nil {
+	response, answered := errors.AsType[*awshttp.ResponseError](err)
+	switch {
+	case err == nil:
 		region = aws.ToString(head.BucketRegion)
-	} else if !answered || response.HTTPStatusCode() == 0 || response.HTTPStatusCode() >= 500 {
+	case !answered || response.HTTPStatusCode() == 0 || response.HTTPStatusCode() >= 500:
 		return nil, opaque(ctx, "S3", err)
-	} else if region = response.Response.Header.Get("X-Amz-Bucket-Region"); region == "" && response.HTTPStatusCode() != 403 {
-		return in(""), nil // The bucket may yet be made, in any region.
+	default:
+		region = response.Response.Header.Get("X-Amz-Bucket-Region")
+		if region == "" && response.HTTPStatusCode() != 403 {
+			return in(""), nil // The bucket may yet be made, in any region.
+		}
 	}
 	client, _ := a.clients.LoadOrStore(bucket, in(region))
 	return client.(*s3.Client), nil

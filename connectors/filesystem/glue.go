@@ -38,7 +38,8 @@ func openGlue(ctx context.Context, access *awsAccess, store metastore.Metastore,
 	if err != nil {
 		return nil, err
 	}
-	if config.Region = cmp.Or(store.Region, config.Region); config.Region == "" || config.Credentials == nil {
+	config.Region = cmp.Or(store.Region, config.Region)
+	if config.Region == "" || config.Credentials == nil {
 		return nil, refusef("Glue needs AWS credentials and a region: set AWS_REGION, or the metastore's `region` in howdah.yaml")
 	}
 	public := "https://glue." + config.Region + ".amazonaws.com"
@@ -54,7 +55,8 @@ func (glue) close() {}
 type glueInput = map[string]any
 
 func (g glue) call(ctx context.Context, operation string, input glueInput, output any) error {
-	if input["DatabaseName"] = g.database; g.catalogID != "" {
+	input["DatabaseName"] = g.database
+	if g.catalogID != "" {
 		input["CatalogId"] = g.catalogID
 	}
 	timed, cancel := context.WithTimeout(ctx, ioTimeout)
@@ -162,7 +164,8 @@ func (g glue) search(ctx context.Context, expression string) (found [][]string, 
 		for _, partition := range page.Partitions {
 			found = append(found, partition.Values)
 		}
-		if query["NextToken"] = page.NextToken; page.NextToken == "" {
+		query["NextToken"] = page.NextToken
+		if page.NextToken == "" {
 			return found, nil
 		}
 	}

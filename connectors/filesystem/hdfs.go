@@ -92,13 +92,15 @@ func (p *hdfsPool) list(ctx context.Context, name string) (infos []Info, err err
 func (p *hdfsPool) open(ctx context.Context, name string) (io.ReadSeekCloser, error) {
 	var file *hdfs.FileReader
 	s, err := p.borrow(ctx, func(s *session) (err error) {
-		if file, err = s.Open(name); err != nil {
+		file, err = s.Open(name)
+		if err != nil {
 			return s.lookupError(name, err)
 		} else if file.Stat().IsDir() {
 			return errIsFolder
 		}
 		// An empty read fetches the blocks' locations, which is when the NameNode checks the right to read.
-		if _, err = file.Read(nil); errors.Is(err, io.EOF) && file.Stat().Size() == 0 {
+		_, err = file.Read(nil)
+		if errors.Is(err, io.EOF) && file.Stat().Size() == 0 {
 			return nil
 		}
 		return err
@@ -152,14 +154,16 @@ func (p *hdfsPool) create(ctx context.Context, name string, content io.Reader, m
 	}
 	file, err := s.createFile(name, mode)
 	if errors.Is(err, fs.ErrNotExist) {
-		if err = s.MkdirAll(path.Dir(name), folderMode(mode)); err == nil {
+		err = s.MkdirAll(path.Dir(name), folderMode(mode))
+		if err == nil {
 			file, err = s.createFile(name, mode)
 		}
 	}
 	if err != nil {
 		return s.release(err)
 	}
-	if _, err = io.Copy(file, content); err == nil {
+	_, err = io.Copy(file, content)
+	if err == nil {
 		err = complete(ctx, file)
 	}
 	if err == nil {
@@ -182,7 +186,7 @@ func (s *session) createFile(name string, mode fs.FileMode) (*hdfs.FileWriter, e
 	return file, s.parentError(name, err)
 }
 
-// complete closes a file, waiting until the NameNode has heard of its last block.
+// complete closes a file, waiting until the NameNode knows of its last block.
 func complete(ctx context.Context, file *hdfs.FileWriter) error {
 	deadline := time.Now().Add(ioTimeout)
 	for pause := time.Millisecond; ; pause = min(2*pause, time.Second) {

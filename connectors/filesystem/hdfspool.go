@@ -90,11 +90,13 @@ func (p *hdfsPool) borrow(ctx context.Context, first func(*session) error) (*ses
 		s.ctx, s.unwatch = ctx, context.AfterFunc(ctx, s.abort)
 		err := s.connect()
 		if err == nil {
-			if err = first(s); err == nil {
+			err = first(s)
+			if err == nil {
 				return s, nil
 			}
 		}
-		if err = s.release(err); IsAnswer(err) || ctx.Err() != nil || fresh == len(p.cluster.NameNodes) {
+		err = s.release(err)
+		if IsAnswer(err) || ctx.Err() != nil || fresh == len(p.cluster.NameNodes) {
 			return nil, err
 		}
 	}

@@ -32,7 +32,8 @@ func dialHive(ctx context.Context, addresses []string, user string, uri hcatURI)
 			h := hive{conn, thrift.NewTStandardClient(protocol, protocol), uri.database, uri.table}
 			greeting, cancel := context.WithTimeout(ctx, ioTimeout)
 			_, err = h.call(greeting, "set_ugi", 0, fields{user, []string{}})
-			if cancel(); err == nil {
+			cancel()
+			if err == nil {
 				return h, nil
 			}
 			h.close()
@@ -63,7 +64,8 @@ func (h hive) call(ctx context.Context, method string, noSuchObject int16, args 
 		return nil, opaque(ctx, method, err)
 	}
 	for number, value := range reply {
-		switch message := as[string](as[record](value)[1]); {
+		message := as[string](as[record](value)[1])
+		switch {
 		case number == 0:
 		case number == noSuchObject:
 			return nil, absent(message)

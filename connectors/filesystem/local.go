@@ -102,7 +102,8 @@ func (local) create(_ context.Context, name string, content io.Reader, mode fs.F
 	var made int
 	file, err := os.OpenFile(name, flags, mode.Perm())
 	if errors.Is(err, fs.ErrNotExist) {
-		if made, err = mkdirs(path.Dir(name), folderMode(mode)); err == nil {
+		made, err = mkdirs(path.Dir(name), folderMode(mode))
+		if err == nil {
 			file, err = os.OpenFile(name, flags, mode.Perm())
 		}
 	}
@@ -110,7 +111,8 @@ func (local) create(_ context.Context, name string, content io.Reader, mode fs.F
 		return localError(err)
 	}
 	_, err = io.Copy(file, content)
-	if err = errors.Join(err, file.Chmod(mode), file.Sync(), file.Close()); err != nil {
+	err = errors.Join(err, file.Chmod(mode), file.Sync(), file.Close())
+	if err != nil {
 		os.Remove(name)
 		return err
 	}
@@ -151,7 +153,8 @@ func (local) mkdir(_ context.Context, name string, mode fs.FileMode) error {
 func mkdirs(name string, mode fs.FileMode) (made int, err error) {
 	err = os.Mkdir(name, mode.Perm())
 	if errors.Is(err, fs.ErrNotExist) && name != "/" {
-		if made, err = mkdirs(path.Dir(name), mode.Perm()|0o300); err == nil {
+		made, err = mkdirs(path.Dir(name), mode.Perm()|0o300)
+		if err == nil {
 			err = os.Mkdir(name, mode.Perm())
 		}
 	}

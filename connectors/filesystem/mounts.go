@@ -121,7 +121,8 @@ func (v view) qualify(uri string) (URI, error) {
 		if err != nil {
 			return URI{}, err
 		}
-		if u.Scheme = cmp.Or(u.Scheme, fallback.Scheme); u.Scheme == fallback.Scheme {
+		u.Scheme = cmp.Or(u.Scheme, fallback.Scheme)
+		if u.Scheme == fallback.Scheme {
 			u.Authority = cmp.Or(u.Authority, fallback.Authority)
 		}
 	}

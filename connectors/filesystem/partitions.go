@@ -73,7 +73,8 @@ func (v view) atTable(ctx context.Context, op, uri string, do func(catalog, hcat
 	var store metastore.Metastore
 	var addresses []string
 	for _, server := range h.servers {
-		if store, err = v.site.Metastore(server); err != nil {
+		store, err = v.site.Metastore(server)
+		if err != nil {
 			return err
 		}
 		addresses = append(addresses, store.Addresses...)

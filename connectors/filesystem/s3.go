@@ -77,8 +77,8 @@ func (b bucket) statFolder(ctx context.Context, name string) (Info, error) {
 	return folderInfo(), err
 }
 
-// pages visits a listing until it ends or visit returns fs.SkipAll.
-func (b bucket) pages(ctx context.Context, query s3.ListObjectsV2Input, visit func(*s3.ListObjectsV2Output) error) error {
+// pages hands each page of a listing to handle, until the listing ends or handle returns fs.SkipAll.
+func (b bucket) pages(ctx context.Context, query s3.ListObjectsV2Input, handle func(*s3.ListObjectsV2Output) error) error {
 	client, err := b.aws.s3(ctx, b.name)
 	if err != nil {
 		return err
@@ -89,7 +89,7 @@ func (b bucket) pages(ctx context.Context, query s3.ListObjectsV2Input, visit fu
 		if err != nil {
 			return s3Error(ctx, err)
 		}
-		if err := visit(page); errors.Is(err, fs.SkipAll) {
+		if err := handle(page); errors.Is(err, fs.SkipAll) {
 			break
 		} else if err != nil {
 			return err
@@ -104,7 +104,8 @@ func (b bucket) list(ctx context.Context, name string) ([]Info, error) {
 	add := func(key *string, info Info) {
 		found = true
 		// Keys with other names have no URI: theirs would be cleaned into another's.
-		if info.URI = strings.TrimSuffix((*key)[len(prefix):], "/"); info.URI != "" && info.URI != "." && info.URI != ".." {
+		info.URI = strings.TrimSuffix((*key)[len(prefix):], "/")
+		if info.URI != "" && info.URI != "." && info.URI != ".." {
 			infos = append(infos, info)
 		}
 	}
@@ -135,11 +136,13 @@ func (b bucket) open(ctx context.Context, name string) (io.ReadSeekCloser, error
 		return nil, err
 	}
 	r := &s3Reader{ctx: ctx, client: client, request: s3.GetObjectInput{Bucket: &b.name, Key: new(objectKey(name))}}
-	if err = fs.ErrNotExist; name != "/" {
+	err = fs.ErrNotExist
+	if name != "/" {
 		err = r.fetch()
 	}
 	if errors.Is(err, fs.ErrNotExist) {
-		if _, err = b.statFolder(ctx, name); err == nil {
+		_, err = b.statFolder(ctx, name)
+		if err == nil {
 			err = errIsFolder
 		}
 	}
@@ -222,7 +225,8 @@ func (b bucket) touch(ctx context.Context, name string, _ fs.FileMode) error {
 }
 
 func (b bucket) mkdir(ctx context.Context, name string, _ fs.FileMode) error {
-	switch info, err := b.stat(ctx, name); {
+	info, err := b.stat(ctx, name)
+	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return b.putEmpty(ctx, folderKey(name))
 	case err == nil && !info.Dir:

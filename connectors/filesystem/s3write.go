@@ -79,7 +79,8 @@ func (b bucket) create(ctx context.Context, name string, content io.Reader, _ fs
 		return s3Error(ctx, err)
 	}
 	// The SDK repeats a write whose answer was lost, and the repeat then meets the first.
-	switch head, headErr := b.head(ctx, key); {
+	head, headErr := b.head(ctx, key)
+	switch {
 	case headErr != nil:
 		return opaque(ctx, "S3", err)
 	case head.Metadata[writerField] != metadata[writerField]:
@@ -238,14 +239,14 @@ func (b bucket) keepParent(ctx context.Context, name string) error {
 	return err
 }
 
-// eachBatch visits all keys with a prefix, a page at a time.
-func (b bucket) eachBatch(ctx context.Context, prefix string, visit func(keys []string) error) error {
+// eachBatch hands all keys with a prefix to handle, a page at a time.
+func (b bucket) eachBatch(ctx context.Context, prefix string, handle func(keys []string) error) error {
 	return b.pages(ctx, s3.ListObjectsV2Input{Prefix: &prefix}, func(page *s3.ListObjectsV2Output) error {
 		keys := make([]string, len(page.Contents))
 		for i, object := range page.Contents {
 			keys[i] = *object.Key
 		}
-		return visit(keys)
+		return handle(keys)
 	})
 }
 

@@ -88,7 +88,8 @@ func readValue(ctx context.Context, p thrift.TProtocol, kind thrift.TType, depth
 			if err != nil || fieldKind == thrift.STOP {
 				return r, err
 			}
-			if r[number], err = readValue(ctx, p, fieldKind, depth-1); err != nil {
+			r[number], err = readValue(ctx, p, fieldKind, depth-1)
+			if err != nil {
 				return nil, err
 			}
 		}

@@ -92,7 +92,8 @@ func folderMode(file fs.FileMode) fs.FileMode { return file.Perm() | file&0o044>
 
 func (v view) Touch(ctx context.Context, uri string, mode fs.FileMode) error {
 	return v.at("touch", uri, func(p place) error {
-		switch info, err := p.driver.stat(ctx, p.Path); {
+		info, err := p.driver.stat(ctx, p.Path)
+		switch {
 		case errors.Is(err, fs.ErrNotExist):
 		case err != nil:
 			return err

@@ -138,7 +138,8 @@ func (c *Client) send(ctx context.Context, server string, r request) error {
 	var body []byte
 	if r.body != nil {
 		var err error
-		if body, err = json.Marshal(r.body); err != nil {
+		body, err = json.Marshal(r.body)
+		if err != nil {
 			return err
 		}
 	}

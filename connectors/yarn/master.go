@@ -10,9 +10,9 @@ import (
 	"time"
 )
 
-// ErrDismissed means that the ResourceManager no longer counts this process as
+// ErrAttemptEnded means that the ResourceManager no longer counts this process as
 // the application's master, which must stop its work.
-var ErrDismissed = errors.New("the ResourceManager has ended this attempt")
+var ErrAttemptEnded = errors.New("the ResourceManager has ended this attempt")
 
 // Master is an ApplicationMaster that asks for no containers. Each method keeps
 // trying the schedulers, through restarts and failovers, until its context
@@ -46,7 +46,7 @@ func (m *Master) Register(ctx context.Context) error {
 // minutes without one.
 func (m *Master) Heartbeat(ctx context.Context) error {
 	answer, err := m.call(ctx, "allocate", message{}.withNumber(4, m.responseID).withFloat(5, 0.5))
-	if forgotten(err) {
+	if isUnregistered(err) {
 		return m.Register(ctx)
 	}
 	if err != nil {
@@ -55,7 +55,7 @@ func (m *Master) Heartbeat(ctx context.Context) error {
 	m.responseID = answer.number(2)
 	if rolled := answer.get(12); rolled != nil {
 		m.token = tokenFrom(rolled)
-		m.hangUp()
+		m.disconnect()
 	}
 	return nil
 }
@@ -63,7 +63,7 @@ func (m *Master) Heartbeat(ctx context.Context) error {
 // Finish ends the application. Without it, YARN takes the master's exit for a
 // crash, whatever its exit code.
 func (m *Master) Finish(ctx context.Context, succeeded bool, diagnostics string) error {
-	defer m.hangUp()
+	defer m.disconnect()
 	status := uint64(2)
 	if succeeded {
 		status = 1
@@ -71,7 +71,7 @@ func (m *Master) Finish(ctx context.Context, succeeded bool, diagnostics string)
 	request := message{}.withText(1, diagnostics).withText(2, "").withNumber(3, status)
 	for pause := 10 * time.Millisecond; ; pause = min(2*pause, time.Second) {
 		answer, err := m.call(ctx, "finishApplicationMaster", request)
-		if forgotten(err) {
+		if isUnregistered(err) {
 			err = m.Register(ctx)
 		}
 		// The answer is no until the ResourceManager has stored the outcome.
@@ -93,11 +93,11 @@ func (m *Master) call(ctx context.Context, method string, request message) (mess
 		if err == nil {
 			return answer, nil
 		}
-		m.hangUp()
+		m.disconnect()
 		_, remote := errors.AsType[*remoteError](err)
 		switch {
 		case thrown(err, "ApplicationAttemptNotFoundException", "InvalidToken"):
-			return nil, fmt.Errorf("%w: %w", ErrDismissed, err)
+			return nil, fmt.Errorf("%w: %w", ErrAttemptEnded, err)
 		case errors.Is(err, errUnsupported), remote && !thrown(err, "StandbyException", "RetriableException"):
 			return nil, fmt.Errorf("%s: %w", method, err)
 		}
@@ -110,22 +110,23 @@ func (m *Master) call(ctx context.Context, method string, request message) (mess
 
 func (m *Master) callOnce(ctx context.Context, method string, request message) (answer message, err error) {
 	if m.conn == nil {
-		if m.conn, err = dial(ctx, m.schedulers[m.current], m.token); err != nil {
+		m.conn, err = dial(ctx, m.schedulers[m.current], m.token)
+		if err != nil {
 			return nil, err
 		}
 	}
 	return m.conn.call(method, request)
 }
 
-func (m *Master) hangUp() {
+func (m *Master) disconnect() {
 	if m.conn != nil {
 		m.conn.Close()
 		m.conn = nil
 	}
 }
 
-// forgotten reports whether a restarted ResourceManager wants a new registration.
-func forgotten(err error) bool { return thrown(err, "ApplicationMasterNotRegisteredException") }
+// isUnregistered reports whether a restarted ResourceManager wants a new registration.
+func isUnregistered(err error) bool { return thrown(err, "ApplicationMasterNotRegisteredException") }
 
 func thrown(err error, classes ...string) bool {
 	if remote, ok := errors.AsType[*remoteError](err); ok {

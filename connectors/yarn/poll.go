@@ -71,7 +71,8 @@ func (p *poller) run(list func() ([]Application, error)) {
 // again. Only one that has ended costs a request of its own. It also returns
 // the answer of Live, which it has at hand.
 func (c *Client) Poll(ctx context.Context, user, id string) (app Application, live []Application, err error) {
-	if live, err = c.Live(ctx, user); err != nil {
+	live, err = c.Live(ctx, user)
+	if err != nil {
 		return Application{}, nil, err
 	}
 	if i := slices.IndexFunc(live, func(a Application) bool { return a.ID == id }); i >= 0 {

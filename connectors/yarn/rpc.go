@@ -44,7 +44,8 @@ func dial(ctx context.Context, address string, token Token) (*connection, error)
 	}
 	c := &connection{Conn: conn}
 	_, _ = rand.Read(c.clientID[:])
-	if _, err = io.WriteString(c, preamble); err == nil {
+	_, err = io.WriteString(c, preamble)
+	if err == nil {
 		err = c.authenticate(token)
 	}
 	if err == nil {

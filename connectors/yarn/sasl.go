@@ -18,7 +18,7 @@ const (
 	saslInitiate  = 2
 )
 
-// errUnsupported marks what no second try will mend.
+// errUnsupported marks a failure that a second try would only repeat.
 var errUnsupported = errors.New("the launcher cannot authenticate to this ResourceManager")
 
 // authenticate proves the token by DIGEST-MD5, which the scheduler demands

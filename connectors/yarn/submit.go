@@ -56,7 +56,8 @@ func (c *Client) Submit(ctx context.Context, user string, s Submission) error {
 		"local-resources": entries(s.Resources),
 	}
 	acls := map[string]string{"VIEW_APP": s.ViewACL, "MODIFY_APP": s.ModifyACL}
-	if maps.DeleteFunc(acls, func(_, acl string) bool { return acl == "" }); len(acls) > 0 {
+	maps.DeleteFunc(acls, func(_, acl string) bool { return acl == "" })
+	if len(acls) > 0 {
 		container["application-acls"] = entries(acls)
 	}
 	return c.manager(ctx, request{method: http.MethodPost, path: "/apps", user: user, body: object{

@@ -26,7 +26,8 @@ func (r *reader) check(s *Settings) {
 	r.need("system_name", s.SystemName, systemNamePattern.MatchString(s.SystemName) && len(s.SystemName) <= 20,
 		"at most 20 letters, digits and hyphens")
 	r.need("time_zone", s.TimeZone, zonePattern.MatchString(s.TimeZone), "UTC, or an offset such as GMT+0800")
-	if s.URL = strings.TrimSuffix(s.URL, "/"); s.URL != "" {
+	s.URL = strings.TrimSuffix(s.URL, "/")
+	if s.URL != "" {
 		r.need("url", s.URL, isWebURL(s.URL) && strings.HasSuffix(s.URL, "/oozie"), "a URL that ends in /oozie")
 	}
 	s.LauncherDir = localPath(r.file, s.LauncherDir)

@@ -24,7 +24,8 @@ func Load(path string) (*Settings, error) {
 	var data []byte
 	if path != "" {
 		var err error
-		if data, err = os.ReadFile(path); err != nil {
+		data, err = os.ReadFile(path)
+		if err != nil {
 			return nil, fmt.Errorf("read the settings: %w", err)
 		}
 	}
@@ -48,7 +49,8 @@ func Load(path string) (*Settings, error) {
 func Parse(file string, data []byte) (*Settings, error) {
 	r := &reader{file: file, places: map[string]diag.Position{}}
 	s := Default()
-	if r.decode(data, s); len(r.problems) == 0 {
+	r.decode(data, s)
+	if len(r.problems) == 0 {
 		r.check(s)
 	}
 	if err := r.problems.Err(); err != nil {
@@ -100,7 +102,8 @@ func (r *reader) decode(data []byte, s *Settings) {
 		return
 	}
 	// The walk finds what the decoder does, and unknown keys, in plainer words.
-	if r.walk(doc.Content[0], reflect.TypeFor[Settings](), ""); len(r.problems) == 0 && ok {
+	r.walk(doc.Content[0], reflect.TypeFor[Settings](), "")
+	if len(r.problems) == 0 && ok {
 		for _, message := range mismatch.Errors {
 			r.failYAML(message)
 		}
@@ -171,7 +174,8 @@ func (r *reader) walkEntry(name, value *yaml.Node, t reflect.Type, parent string
 // mismatch says what a node should have been, or "" if it suits the type.
 func mismatch(node *yaml.Node, t reflect.Type) string {
 	decodes := func() bool { return node.Decode(reflect.New(t).Interface()) == nil }
-	switch kind := t.Kind(); {
+	kind := t.Kind()
+	switch {
 	case t == reflect.TypeFor[time.Duration]() && !decodes():
 		return "a duration, such as 10s or 5m"
 	case kind == reflect.Int && (node.ShortTag() != "!!int" || !decodes()):

@@ -26,7 +26,7 @@ type commit struct {
 	table  *Table
 	writes []store.Write
 	id     string
-	// inDoubt is set once a request has ended without DynamoDB's word on it.
+	// inDoubt is set once a request has ended without an answer from DynamoDB.
 	inDoubt bool
 }
 
@@ -39,7 +39,7 @@ func (t *Table) Commit(ctx context.Context, writes ...store.Write) error {
 	err := backoff.Until(ctx, tries, func() (bool, error) {
 		err := c.send(ctx)
 		if stale(err) {
-			return false, c.settle(ctx)
+			return false, c.explainFailedCondition(ctx)
 		}
 		return busy(err), err
 	})
@@ -56,7 +56,8 @@ func (c *commit) send(ctx context.Context) error {
 		steps[i] = c.step(write)
 	}
 	var err error
-	switch put, del := steps[0].Put, steps[0].Delete; {
+	put, del := steps[0].Put, steps[0].Delete
+	switch {
 	case len(steps) > 1:
 		_, err = client.TransactWriteItems(ctx, &dynamodb.TransactWriteItemsInput{TransactItems: steps}, c.watch)
 	case put != nil:
@@ -71,7 +72,8 @@ func (c *commit) send(ctx context.Context) error {
 		}, c.watch)
 	default:
 		var items []store.Item
-		if items, err = c.table.Get(ctx, c.writes[0].Key); err == nil && items[0].Version != c.writes[0].Version {
+		items, err = c.table.Get(ctx, c.writes[0].Key)
+		if err == nil && items[0].Version != c.writes[0].Version {
 			err = store.ErrConflict
 		}
 	}
@@ -114,9 +116,9 @@ func (c *commit) watch(o *dynamodb.Options) {
 	})
 }
 
-// settle tells what a failed condition means. In doubt, the writer of the
+// explainFailedCondition works out what a failed condition means. In doubt, the writer of the
 // version that one of the puts would have made decides.
-func (c *commit) settle(ctx context.Context) error {
+func (c *commit) explainFailedCondition(ctx context.Context) error {
 	if !c.inDoubt {
 		return store.ErrConflict
 	}

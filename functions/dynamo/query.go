@@ -52,7 +52,8 @@ func scan[T any](ctx context.Context, t *Table, base dynamodb.QueryInput, keys k
 					return
 				}
 			}
-			if input.ExclusiveStartKey = out.LastEvaluatedKey; len(out.LastEvaluatedKey) == 0 {
+			input.ExclusiveStartKey = out.LastEvaluatedKey
+			if len(out.LastEvaluatedKey) == 0 {
 				return
 			}
 		}

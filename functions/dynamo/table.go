@@ -50,9 +50,12 @@ func (t *Table) Get(ctx context.Context, keys ...store.Key) ([]store.Item, error
 	}
 	items := make([]store.Item, len(keys))
 	for i, key := range keys {
-		if row := rows[key]; row == nil {
+		if rows[key] == nil {
 			items[i].Key = key
-		} else if items[i], err = decodeItem(row); err != nil {
+			continue
+		}
+		items[i], err = decodeItem(rows[key])
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -99,7 +102,8 @@ func (t *Table) readSome(ctx context.Context, keys []attributes) (found, rest []
 		if err != nil {
 			return false, err
 		}
-		if found, rest = out.Responses[t.name], out.UnprocessedKeys[t.name].Keys; len(rest) == len(keys) {
+		found, rest = out.Responses[t.name], out.UnprocessedKeys[t.name].Keys
+		if len(rest) == len(keys) {
 			return true, errors.New("DynamoDB processed none of the keys")
 		}
 		return false, nil

@@ -46,8 +46,10 @@ var ready = []types.ClusterState{types.ClusterStateRunning, types.ClusterStateWa
 // and ListInstances, and for a name ListClusters.
 func Describe(ctx context.Context, cfg aws.Config, cluster string) (facts Facts, err error) {
 	client := emr.NewFromConfig(cfg)
-	if facts.ID = cluster; !IsID(cluster) {
-		if facts.ID, err = named(ctx, client, cluster); err != nil || facts.ID == "" {
+	facts.ID = cluster
+	if !IsID(cluster) {
+		facts.ID, err = named(ctx, client, cluster)
+		if err != nil || facts.ID == "" {
 			return Facts{Absent: "no EMR cluster of that name is running"}, err
 		}
 	}
@@ -63,7 +65,10 @@ func Describe(ctx context.Context, cfg aws.Config, cluster string) (facts Facts,
 	}
 	if state := cmp.Or(c.Status, &types.ClusterStatus{}).State; !slices.Contains(ready, state) {
 		facts.Absent = fmt.Sprintf("%s is %s", facts.ID, state)
-	} else if facts.Primaries, err = primaries(ctx, client, c); err == nil && len(facts.Primaries) == 0 {
+		return facts, nil
+	}
+	facts.Primaries, err = primaries(ctx, client, c)
+	if err == nil && len(facts.Primaries) == 0 {
 		facts.Absent = facts.ID + " has no running primary node"
 	}
 	return facts, err

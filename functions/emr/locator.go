@@ -22,8 +22,8 @@ import (
 const (
 	// freshFor is how long EMR's answer stands, and so how soon a new node or cluster is noticed.
 	freshFor = time.Minute
-	// patience bounds a look-up, well within API Gateway's limit.
-	patience = 10 * time.Second
+	// lookupTimeout bounds a look-up, well within API Gateway's limit.
+	lookupTimeout = 10 * time.Second
 
 	// EMR's names for the NameNodes and ResourceManagers of a cluster with several primary nodes.
 	nameService    = "ha-nn-uri"
@@ -94,7 +94,8 @@ func (l *Locator) Locate(c clusters.Cluster) (clusters.Cluster, error) {
 	c.Hadoop = map[string]string{"fs.defaultFS": c.FileSystem()}
 	// An attempt stores its folder's URI. Under the entry's name that outlives the
 	// cluster, so the attempt is reported as lost, and does not wait for a host that is gone.
-	if c.Staging = cmp.Or(c.Staging, clusters.DefaultStaging); strings.HasPrefix(c.Staging, "/") {
+	c.Staging = cmp.Or(c.Staging, clusters.DefaultStaging)
+	if strings.HasPrefix(c.Staging, "/") {
 		c.Staging = "hdfs://" + c.Name + c.Staging
 	}
 	return c, nil
@@ -108,10 +109,11 @@ func (l *Locator) sighting(cluster string) (*sighting, error) {
 	if known != nil && l.fresh(known) {
 		return known, nil
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	ctx, cancel := context.WithTimeout(context.Background(), lookupTimeout)
 	defer cancel()
 	latest, err := l.refresh(ctx, cluster)
-	if latest = cmp.Or(latest, known); latest == nil {
+	latest = cmp.Or(latest, known)
+	if latest == nil {
 		return nil, err
 	}
 	if !l.fresh(latest) {

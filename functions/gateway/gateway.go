@@ -20,8 +20,8 @@ import (
 const (
 	// Stage is the name of the API's stage, which makes its URL end as Oozie's does.
 	Stage = "oozie"
-	// patience leaves time for an answer before API Gateway gives up, at 29 seconds.
-	patience = 27 * time.Second
+	// requestTimeout leaves time for an answer before API Gateway gives up, at 29 seconds.
+	requestTimeout = 27 * time.Second
 )
 
 // Proxy is a lambda.Handler. Its Handler sees paths that begin with /oozie.
@@ -33,7 +33,7 @@ func (p Proxy) Invoke(ctx context.Context, payload []byte) ([]byte, error) {
 	if err := json.Unmarshal(payload, &event); err != nil || event.HTTPMethod == "" {
 		return nil, errors.New("the payload is not a proxy event of a REST API")
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	r, err := request(ctx, event)
 	if err != nil {

@@ -40,7 +40,8 @@ func (w *response) Write(data []byte) (int, error) {
 	if w.head {
 		return len(data), nil
 	}
-	if w.tooLarge = w.tooLarge || w.body.Len()+len(data) > MaxPayload; w.tooLarge {
+	w.tooLarge = w.tooLarge || w.body.Len()+len(data) > MaxPayload
+	if w.tooLarge {
 		return 0, errTooLarge
 	}
 	return w.body.Write(data)

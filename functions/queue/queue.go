@@ -109,7 +109,8 @@ func (w *Wakeups) open(ctx context.Context, body string) (key string, due bool, 
 	if err := json.Unmarshal([]byte(body), &m); err != nil || m.Format != format || m.Key == "" {
 		return "", false, fmt.Errorf("the message is not a wake-up in format %d", format)
 	}
-	switch early := time.Until(m.At); {
+	early := time.Until(m.At)
+	switch {
 	case early > maxSkew:
 		return m.Key, false, w.Wake(ctx, store.ParseKey(m.Key), m.At)
 	case early > 0:

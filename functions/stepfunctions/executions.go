@@ -72,7 +72,8 @@ func (e *Executions) ExecutionARN(machine string, x statemachines.Execution) str
 func (e *Executions) Start(ctx context.Context, machine *statemachines.Machine, x statemachines.Execution) error {
 	err := e.start(ctx, machine.Name, x)
 	if is[*types.StateMachineDoesNotExist](err) {
-		if err = e.create(ctx, machine); err == nil {
+		err = e.create(ctx, machine)
+		if err == nil {
 			err = backoff.Until(ctx, startTries, func() (bool, error) {
 				err := e.start(ctx, machine.Name, x)
 				return is[*types.StateMachineDoesNotExist](err), err

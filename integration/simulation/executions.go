@@ -29,7 +29,7 @@ func (x *execution) status() workflow.ExecutionStatus {
 	return status
 }
 
-// cutShort ends an execution from outside. As on AWS, an event may tell of that.
+// cutShort ends an execution without the engine asking. As on AWS, an event may report that.
 func (w *world) cutShort(x *execution, fate workflow.ExecutionStatus) {
 	if x.status() != workflow.ExecutionRunning {
 		return
@@ -55,10 +55,10 @@ func (w *world) runTask(ctx context.Context, x *execution, arrival sm.Arrival) e
 		w.tokens[arrival.Token] = x
 		w.invoke(name, nil, arrive, func(err error) { result <- err })
 		w.echo(0, func() { w.invoke(name, nil, arrive, w.expectSuccess) })
-		if w.strikes(expiredToken) {
+		if w.injects(expiredToken) {
 			w.after(w.upTo(20*time.Second), func() { _ = x.Answer(ctx, arrival.Token, sm.Answer{Error: "States.Timeout"}) })
 		}
-		if w.strikes(lostExecution) {
+		if w.injects(lostExecution) {
 			w.after(w.upTo(20*time.Second), func() { w.cutShort(x, pick(&w.scheduler, workflow.ExecutionMissing, workflow.ExecutionClosed)) })
 		}
 	}()
@@ -95,10 +95,11 @@ func (e executions) Start(ctx context.Context, machine *sm.Machine, id sm.Execut
 
 func (e executions) Status(ctx context.Context, _ string, id sm.Execution) (status workflow.ExecutionStatus, err error) {
 	err = e.call(ctx, "machines", fmt.Sprint("describe ", id), func() error {
-		switch x := e.executions[id]; {
+		x := e.executions[id]
+		switch {
 		case x == nil:
 			status = workflow.ExecutionMissing
-		case e.strikes(staleStatus):
+		case e.injects(staleStatus):
 			status = pick(&e.scheduler, workflow.ExecutionMissing, workflow.ExecutionRunning)
 		default:
 			status = x.status()

@@ -49,7 +49,7 @@ func (w *world) chooseFaults() {
 	}
 }
 
-func (w *world) strikes(f Fault) bool {
+func (w *world) injects(f Fault) bool {
 	if w.random.Float64() >= w.chances[f] {
 		return false
 	}
@@ -69,7 +69,7 @@ func (p *process) call(ctx context.Context, service, request string, effect func
 	if unsent != nil {
 		return unsent
 	}
-	if p.strikes(stall) {
+	if p.injects(stall) {
 		select {
 		case <-time.After(p.upTo(pick(&p.scheduler, 15*time.Second, 90*time.Second))):
 		case <-ctx.Done():
@@ -81,21 +81,21 @@ func (p *process) call(ctx context.Context, service, request string, effect func
 			return err
 		}
 	}
-	if p.strikes(throttling) {
+	if p.injects(throttling) {
 		p.throttled[service] = time.Now().Add(p.upTo(90 * time.Second))
 	}
-	if time.Now().Before(p.throttled[service]) || p.strikes(refusal) {
+	if time.Now().Before(p.throttled[service]) || p.injects(refusal) {
 		return errUnavailable
 	}
 	// A request that is on its way arrives, whatever has become of its sender.
 	err := effect()
-	if p.strikes(crash) {
+	if p.injects(crash) {
 		p.crash()
 	}
 	if gone := errors.Join(ctx.Err(), p.life.Err()); gone != nil {
 		return gone
 	}
-	if p.strikes(lostReply) {
+	if p.injects(lostReply) {
 		return errTimeout
 	}
 	return err
@@ -103,10 +103,11 @@ func (p *process) call(ctx context.Context, service, request string, effect func
 
 // send delivers a message no sooner than asked: never, late, or more than once.
 func (w *world) send(wait time.Duration, deliver func()) {
-	if w.strikes(lostMessage) {
+	if w.injects(lostMessage) {
 		return
 	}
-	if wait = max(wait, 0); w.strikes(lateMessage) {
+	wait = max(wait, 0)
+	if w.injects(lateMessage) {
 		wait += w.upTo(2 * time.Minute)
 	}
 	w.after(wait, deliver)
@@ -115,7 +116,7 @@ func (w *world) send(wait time.Duration, deliver func()) {
 
 // echo may deliver a message again, hard on its heels or long after.
 func (w *world) echo(wait time.Duration, deliver func()) {
-	if w.strikes(twinMessage) {
+	if w.injects(twinMessage) {
 		w.after(wait+w.upTo(pick(&w.scheduler, 50*time.Millisecond, 3*time.Minute)), deliver)
 	}
 }

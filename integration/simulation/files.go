@@ -26,7 +26,8 @@ func (files) Property(_, _ string) string        { return "" }
 func (f files) read(ctx context.Context, verb, uri string) (content string, err error) {
 	err = f.call(ctx, "hdfs", verb+" "+uri, func() error {
 		var exists bool
-		if content, exists = f.paths[uri]; !exists && !f.leftOver(uri) && !strings.HasPrefix(uri, outputDir) {
+		content, exists = f.paths[uri]
+		if !exists && !f.leftOver(uri) && !strings.HasPrefix(uri, outputDir) {
 			return fs.ErrNotExist
 		}
 		return nil

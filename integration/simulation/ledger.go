@@ -22,7 +22,7 @@ type ledger struct {
 	// expected holds the messages that changes call for, and received those that have come.
 	expected map[stream][]expectation
 	received map[stream][]message
-	// slaEnded has the jobs whose SLA must be judged, and says whether its end was heard.
+	// slaEnded has the jobs whose SLA must be judged, and says whether its end was announced.
 	slaEnded map[string]bool
 	// fsSteps is how many of its commands the fs action of each folder has begun.
 	fsSteps map[string]int
@@ -148,9 +148,11 @@ func (w *world) audit(by task, writes []store.Write) {
 
 // enterJob returns the job, and how it was; that is empty if the job is new.
 func (w *world) enterJob(by task, h *job.Header) (j *tracked, was *job.Header) {
-	if j = w.jobs[h.ID]; j == nil {
+	j = w.jobs[h.ID]
+	if j == nil {
 		j = &tracked{Header: &job.Header{}, nodes: map[nodeID]*workflow.Node{}, actions: map[int]*trackedAction{}}
-		if j.parent = w.jobs[strings.Split(h.Parent, "@")[0]]; j.parent != nil {
+		j.parent = w.jobs[strings.Split(h.Parent, "@")[0]]
+		if j.parent != nil {
 			j.parent.children = append(j.parent.children, j)
 		}
 		w.jobs[h.ID], w.order = j, append(w.order, j)
@@ -204,7 +206,8 @@ func (w *world) enterWorkflow(by task, record *workflow.Job, withNode bool) (che
 func (w *world) enterNode(by task, n *workflow.Node) (check func()) {
 	j, id := w.jobs[n.Job], nodeID{n.Run, n.Name}
 	was, status := j.nodes[id], j.Status
-	if j.nodes[id] = n; was == nil {
+	j.nodes[id] = n
+	if was == nil {
 		was = &workflow.Node{}
 	}
 	if n.Status != was.Status {
@@ -226,7 +229,8 @@ func (w *world) enterAction(by task, record *coordinator.Action) (check func()) 
 		j.actions[record.Number] = a
 	}
 	was := a.Action
-	if a.Action = record; a.Status != was.Status {
+	a.Action = record
+	if a.Status != was.Status {
 		w.changed("%s is %s %s", a.ID(), a.Status, a.ErrorCode)
 		w.expect(by, byEvent, message{a.ID(), string(a.Status)})
 	}

@@ -7,13 +7,13 @@ import (
 	"time"
 )
 
-// The ways in which the outside hears of a job.
+// The ways in which others are notified of a job.
 const (
 	byEvent        = "event"
 	byNotification = "notification"
 )
 
-// stream is all that one receiver hears of one job, its nodes and its actions.
+// stream is all that one receiver gets about one job, its nodes and its actions.
 type stream struct{ channel, job string }
 
 // message says that a job, a node or an action has a status.
@@ -26,8 +26,8 @@ type expectation struct {
 	began, applied time.Time
 }
 
-// precedes reports whether c, which was applied first, must also be heard first. Two
-// records of a workflow whose commits were under way at once may be heard either way round.
+// precedes reports whether c, which was applied first, must also be received first. Two
+// records of a workflow whose commits were under way at once may be received either way round.
 func (c expectation) precedes(later expectation) bool {
 	return c.subject == later.subject || c.applied.Equal(later.applied) || c.applied.Before(later.began)
 }
@@ -47,7 +47,7 @@ func (w *world) receive(channel string, m message) {
 	w.received[s] = append(w.received[s], m)
 }
 
-// auditMessages checks that each change was heard, in order, and that no stale status had the last word.
+// auditMessages checks that each change was received, in order, and that the last status received is the present one.
 func (w *world) auditMessages() {
 	for _, j := range w.order {
 		w.auditStream(stream{byEvent, j.ID})
@@ -58,11 +58,11 @@ func (w *world) auditMessages() {
 				want = append(want, c.message)
 			}
 			got := slices.Compact(w.received[notifications])
-			w.require(slices.Equal(got, want), "the URL heard %v for %v", got, want)
+			w.require(slices.Equal(got, want), "the URL received %v for %v", got, want)
 		}
 	}
 	for _, id := range slices.Sorted(maps.Keys(w.slaEnded)) {
-		w.require(w.slaEnded[id], "the end of the SLA of %s was never heard", id)
+		w.require(w.slaEnded[id], "the end of the SLA of %s was never announced", id)
 	}
 }
 
@@ -79,14 +79,14 @@ func (w *world) auditStream(s stream) {
 		}
 		offset := slices.Index(received[from:], c.message)
 		if offset < 0 {
-			w.broken("%v was not heard in its turn, among %v", c.message, received)
+			w.broken("%v was not received in its turn, among %v", c.message, received)
 			return
 		}
 		heardAt[i], final[c.subject] = from+offset, c.status
 	}
 	for _, m := range slices.Backward(received) {
 		if status, ok := final[m.subject]; ok {
-			w.require(m.status == status, "%s is %s, but was last heard to be %s", m.subject, status, m.status)
+			w.require(m.status == status, "%s is %s, but was last announced as %s", m.subject, status, m.status)
 			delete(final, m.subject)
 		}
 	}

@@ -48,7 +48,7 @@ func (p *process) crash() {
 	}
 }
 
-// invoke runs work on any process. Then ended has a turn, to hear how that went.
+// invoke runs work on any process. Then it calls ended with the result.
 func (w *world) invoke(name string, by *command, work func(context.Context, *engine.Engine) error, ended func(error)) {
 	w.tasks++
 	p := pick(&w.scheduler, w.processes...)

@@ -103,7 +103,8 @@ func (w *world) unblock() (waiting bool) {
 	}
 	for _, j := range w.order {
 		w.ignoreFailedProducers(j)
-		switch waiting = waiting || !j.Finished(); {
+		waiting = waiting || !j.Finished()
+		switch {
 		case j.Finished():
 		case strings.Contains(string(j.Status), "SUSPENDED"):
 			w.give(resume, j)
@@ -126,7 +127,7 @@ func (w *world) owing() (first string) {
 	return first
 }
 
-// auditEnd checks that all is done and all is told.
+// auditEnd checks that all work is done and all messages are sent.
 func (w *world) auditEnd() {
 	for _, j := range w.order {
 		w.require(j.Finished(), "%s never ends: it is %s", j.ID, j.Status)
@@ -167,7 +168,7 @@ func (w *world) auditActions(c *tracked) {
 // longestSilence is more than the engine's longest wait before it looks at a record that may need it.
 const longestSilence = 33 * time.Minute
 
-// rest runs until all has ended and nothing is owed, or nothing has happened for long.
+// rest runs until all has ended and nothing is left to send, or nothing has happened for long.
 func (w *world) rest() {
 	began := time.Now()
 	w.runUntil(func() bool {

@@ -75,7 +75,10 @@ func Run(t *testing.T, seed uint64, trace io.Writer) (report Report) {
 		defer w.close()
 		w.play()
 		report = w.report
-		report.Steps, report.Jobs, report.Applications, report.Commands = w.steps, len(w.jobs), len(w.applications), len(w.commands)
+		report.Steps = w.steps
+		report.Jobs = len(w.jobs)
+		report.Applications = len(w.applications)
+		report.Commands = len(w.commands)
 	})
 	return report
 }
@@ -114,7 +117,9 @@ func (w *world) play() {
 	w.runUntil(func() bool { return time.Since(w.began) > stormTime })
 
 	w.logf("the faults stop")
-	w.stormy, w.commandsLeft, w.chances = false, 0, nil
+	w.stormy = false
+	w.commandsLeft = 0
+	w.chances = nil
 	w.rest()
 	w.auditLastCommands()
 	w.auditWaiting()

@@ -54,7 +54,7 @@ func (w *world) commit(by task, writes []store.Write) error {
 		place(w.due, key, write.Places[store.Due])
 		place(w.places, key, write.Places)
 		reindex := func() { place(w.indexed, key, w.places[key]) }
-		if w.strikes(staleIndex) {
+		if w.injects(staleIndex) {
 			w.after(w.upTo(90*time.Second), reindex)
 		} else {
 			reindex()
@@ -86,7 +86,7 @@ func (t table) Get(ctx context.Context, keys ...store.Key) ([]store.Item, error)
 	unread := slices.SortedFunc(slices.Values(keys), func(a, b store.Key) int { return cmp.Compare(a.String(), b.String()) })
 	for len(unread) > 0 {
 		err := t.call(ctx, "store", "get "+unread[0].String(), func() error {
-			for more := true; more; more = len(unread) > 0 && !t.strikes(tornRead) {
+			for more := true; more; more = len(unread) > 0 && !t.injects(tornRead) {
 				i := t.random.IntN(len(unread))
 				items[slices.Index(keys, unread[i])] = t.item(unread[i])
 				unread = slices.Delete(unread, i, i+1)
@@ -104,10 +104,10 @@ func (t table) Commit(ctx context.Context, writes ...store.Write) error {
 	by := taskOf(ctx)
 	by.commitBegan = time.Now()
 	return t.call(ctx, "store", "commit "+writes[0].Key.String(), func() error {
-		if t.strikes(lateCommit) {
+		if t.injects(lateCommit) {
 			t.after(t.upTo(longestLateCommit), func() {
 				t.logf("#%d the late commit arrives", taskOf(ctx).number)
-				_ = t.commit(by, writes) // No one is left to hear.
+				_ = t.commit(by, writes) // The caller has gone.
 			})
 			return errTimeout
 		}
@@ -123,17 +123,20 @@ func (t table) Query(ctx context.Context, r store.Range) iter.Seq2[store.Item, e
 			var page []store.Item
 			err := t.call(ctx, "store", "query "+r.Partition+"/"+r.From, func() error {
 				sorts := slices.Sorted(maps.Keys(t.partitions[r.Partition]))
-				if more = false; r.Descending {
+				more = false
+				if r.Descending {
 					slices.Reverse(sorts)
 				}
 				for _, sort := range sorts {
 					if !within(r, sort) {
 						continue
 					}
-					if more = len(page) > 0 && t.strikes(tornRead); more {
+					more = len(page) > 0 && t.injects(tornRead)
+					if more {
 						break
 					}
-					if page = append(page, t.partitions[r.Partition][sort]); r.Descending {
+					page = append(page, t.partitions[r.Partition][sort])
+					if r.Descending {
 						r.To = sort
 					} else {
 						r.From = sort + "\x00"
@@ -184,7 +187,8 @@ func (b blobs) Put(ctx context.Context, name string, data []byte) error {
 
 func (b blobs) Get(ctx context.Context, name string) (data []byte, err error) {
 	err = b.call(ctx, "bucket", "get", func() error {
-		if data = b.blobs[name]; data == nil {
+		data = b.blobs[name]
+		if data == nil {
 			return store.ErrNotFound
 		}
 		return nil

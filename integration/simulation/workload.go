@@ -58,7 +58,8 @@ func (w *world) newWorkflow(most, depth int) string {
 	}
 	text = actionTag.ReplaceAllStringFunc(text, func(tag string) string {
 		retries := fmt.Sprintf(` retry-max="%d" retry-interval="%d"`, w.random.IntN(2), w.random.IntN(2))
-		switch name := strings.Split(tag, `"`)[1]; {
+		name := strings.Split(tag, `"`)[1]
+		switch {
 		case w.oneIn(4):
 			return tag + ">" + fmt.Sprintf(fsAction, fsFolder("${wf:id()}", "${wf:run()}", name)) + "\x00"
 		case depth > 0 && w.oneIn(2):
@@ -84,7 +85,9 @@ func (w *world) newWorkflow(most, depth int) string {
 func (w *world) newCoordinator(most int, producer string) (uri, folder string) {
 	times := 2 + w.random.IntN(most-1)
 	start := w.began.Add(-time.Duration(w.random.IntN(times+1)) * frequency)
-	app, inputs, sla := w.newWorkflow(pick(&w.scheduler, 1, 1, 2), w.random.IntN(3)), "", ""
+	app := w.newWorkflow(pick(&w.scheduler, 1, 1, 2), w.random.IntN(3))
+	inputs := ""
+	sla := ""
 	folder = fmt.Sprint(len(w.paths))
 	dataset := func(name, dir string) string {
 		return fmt.Sprintf(`<dataset name="%s" frequency="2" initial-instance="%s" timezone="UTC"><uri-template>%s%s/${MINUTE}</uri-template></dataset>`, name, date(start), dir, folder)
@@ -158,7 +161,8 @@ func (w *world) submitWorkload() {
 			}
 			return err
 		}, func(err error) {
-			if w.expectSuccess(err); err != nil {
+			w.expectSuccess(err)
+			if err != nil {
 				w.after(5*time.Second, submit)
 			} else if w.jobs[id] == nil {
 				w.broken("the acknowledged job %s is not stored", id)

@@ -48,7 +48,8 @@ func (t *Table) flush() {
 
 	err := t.update(func(tx *bbolt.Tx) error {
 		for _, c := range group {
-			if c.err = check(tx, c.writes); c.err != nil {
+			c.err = check(tx, c.writes)
+			if c.err != nil {
 				continue
 			}
 			for _, write := range c.writes {
@@ -61,7 +62,8 @@ func (t *Table) flush() {
 	})
 
 	t.mu.Lock()
-	if t.writing = len(t.queue) > 0; t.writing {
+	t.writing = len(t.queue) > 0
+	if t.writing {
 		t.queue[0].turn <- true
 	}
 	t.mu.Unlock()

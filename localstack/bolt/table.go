@@ -177,7 +177,8 @@ func first(cursor *bbolt.Cursor, low, high []byte, descending bool) (key, value 
 		key, value = cursor.Seek(low)
 		return key, value, cursor.Next
 	}
-	if key, _ = cursor.Seek(high); key == nil {
+	key, _ = cursor.Seek(high)
+	if key == nil {
 		key, value = cursor.Last()
 	} else {
 		key, value = cursor.Prev()

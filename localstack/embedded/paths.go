@@ -8,7 +8,7 @@ import (
 	"github.com/howdah/howdah/connectors/filesystem"
 )
 
-// watchedMounts tells the engine of each path that a job makes through it, as
+// watchedMounts notifies the engine of each path that a job makes through it, as
 // S3's object events do on AWS.
 type watchedMounts struct {
 	filesystem.Mounts
@@ -49,7 +49,8 @@ func (f watchedFiles) made(ctx context.Context, uri string, err error) error {
 	if err != nil {
 		return err
 	}
-	if uri, err = f.Qualify(uri); err == nil {
+	uri, err = f.Qualify(uri)
+	if err == nil {
 		err = f.runtime.PathCreated(ctx, uri)
 	}
 	if err != nil {

@@ -63,7 +63,8 @@ func Serve(ctx context.Context, o Options) (err error) {
 		if err != nil {
 			return err
 		}
-		if o.Token, err = embedded.Secret(file); err != nil {
+		o.Token, err = embedded.Secret(file)
+		if err != nil {
 			return err
 		}
 		scheme, _, _ := strings.Cut(url, ":")
@@ -119,7 +120,8 @@ func listen(o Options) (net.Listener, string, error) {
 	address := listener.Addr().(*net.TCPAddr)
 	host := address.IP.String()
 	if address.IP.IsUnspecified() {
-		if host, err = os.Hostname(); err != nil {
+		host, err = os.Hostname()
+		if err != nil {
 			return nil, "", errors.Join(err, listener.Close())
 		}
 	}

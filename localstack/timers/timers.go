@@ -26,11 +26,11 @@ type pool struct {
 type state int
 
 const (
-	asleep state = iota
+	idle state = iota
 	queued
-	awake
-	// wanted is awake, and to be woken once more afterwards.
-	wanted
+	active
+	// activeAndDue is active, and to be woken once more afterwards.
+	activeAndDue
 )
 
 // Timers is a job.Wakeups within one process. One record is woken by one goroutine at a time.
@@ -40,7 +40,7 @@ type Timers struct {
 	wake   func(context.Context, store.Key)
 
 	mu      sync.Mutex
-	pending map[alarm]*time.Timer
+	pending map[wakeup]*time.Timer
 	states  map[store.Key]state
 	// senders is for the wake-ups that call other systems, so that no number of hung ones delays a job.
 	senders pool
@@ -48,14 +48,14 @@ type Timers struct {
 	running sync.WaitGroup
 }
 
-type alarm struct {
+type wakeup struct {
 	key store.Key
 	at  int64 // in Unix milliseconds, as the due index has it
 }
 
 // New returns timers that call wake.
 func New(wake func(context.Context, store.Key)) *Timers {
-	t := &Timers{wake: wake, pending: map[alarm]*time.Timer{}, states: map[store.Key]state{}}
+	t := &Timers{wake: wake, pending: map[wakeup]*time.Timer{}, states: map[store.Key]state{}}
 	t.ctx, t.cancel = context.WithCancel(context.Background())
 	return t
 }
@@ -66,10 +66,10 @@ func (t *Timers) Wake(_ context.Context, key store.Key, at time.Time) error {
 	defer t.mu.Unlock()
 	wait := time.Until(at)
 	if wait <= 0 {
-		t.ring(key)
+		t.enqueue(key)
 		return nil
 	}
-	a := alarm{key, at.Add(time.Millisecond - 1).UnixMilli()}
+	a := wakeup{key, at.Add(time.Millisecond - 1).UnixMilli()}
 	if t.pending[a] == nil && t.ctx.Err() == nil {
 		t.pending[a] = time.AfterFunc(time.Until(time.UnixMilli(a.at)), func() {
 			t.mu.Lock()
@@ -79,18 +79,19 @@ func (t *Timers) Wake(_ context.Context, key store.Key, at time.Time) error {
 				return
 			}
 			delete(t.pending, a)
-			t.ring(key)
+			t.enqueue(key)
 		})
 	}
 	return nil
 }
 
-// ring wakes a record as soon as there is a slot. The caller holds the lock.
-func (t *Timers) ring(key store.Key) {
-	switch state := t.states[key]; {
-	case state == awake:
-		t.states[key] = wanted
-	case state == asleep && t.ctx.Err() == nil:
+// enqueue wakes a record as soon as there is a slot. The caller holds the lock.
+func (t *Timers) enqueue(key store.Key) {
+	state := t.states[key]
+	switch {
+	case state == active:
+		t.states[key] = activeAndDue
+	case state == idle && t.ctx.Err() == nil:
 		p := &t.others
 		if outbox.CallsOut(key) {
 			p = &t.senders
@@ -105,7 +106,7 @@ func (t *Timers) ring(key store.Key) {
 func (t *Timers) dispatch(p *pool) {
 	for ; p.taken < slots && len(p.queue) > 0 && t.ctx.Err() == nil; p.queue = p.queue[1:] {
 		key := p.queue[0]
-		t.states[key] = awake
+		t.states[key] = active
 		p.taken++
 		t.running.Go(func() { t.run(p, key) })
 	}
@@ -125,9 +126,10 @@ func (t *Timers) run(p *pool, key store.Key) {
 
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	again := t.states[key] == wanted
-	if delete(t.states, key); again {
-		t.ring(key)
+	again := t.states[key] == activeAndDue
+	delete(t.states, key)
+	if again {
+		t.enqueue(key)
 	}
 }
 

@@ -46,7 +46,9 @@ func Start(t testing.TB, with mail.Server) *Server {
 	if err != nil {
 		t.Fatal(err)
 	}
-	with.Host, with.Port, with.From = "127.0.0.1", listener.Addr().(*net.TCPAddr).Port, "howdah@example.com"
+	with.Host = "127.0.0.1"
+	with.Port = listener.Addr().(*net.TCPAddr).Port
+	with.From = "howdah@example.com"
 	s := &Server{Settings: with, Roots: x509.NewCertPool()}
 	server := smtp.NewServer(smtp.BackendFunc(func(conn *smtp.Conn) (smtp.Session, error) {
 		return &session{server: s, conn: conn, account: with, admitted: with.User == ""}, nil
@@ -84,7 +86,8 @@ func (s *session) AuthMechanisms() []string { return []string{sasl.Plain} }
 
 func (s *session) Auth(string) (sasl.Server, error) {
 	return sasl.NewPlainServer(func(_, user, password string) error {
-		if s.admitted = user == s.account.User && password == s.account.Password; !s.admitted {
+		s.admitted = user == s.account.User && password == s.account.Password
+		if !s.admitted {
 			return smtp.ErrAuthFailed
 		}
 		return nil

@@ -12,7 +12,8 @@ import (
 func Until(ctx context.Context, tries int, try func() (again bool, err error)) error {
 	for bound := 20 * time.Millisecond; ; bound = min(2*bound, 2*time.Second) {
 		again, err := try()
-		if tries--; !again || tries <= 0 {
+		tries--
+		if !again || tries <= 0 {
 			return err
 		}
 		if err := Sleep(ctx, bound/2+rand.N(bound/2)); err != nil {

@@ -95,7 +95,8 @@ func Launch(ctx context.Context, s *settings.Settings, options Options) (*Cloud,
 	}
 	c := &Cloud{URL: "http://" + listener.Addr().String() + "/" + gateway.Stage, Token: rand.Text(), options: options, recorder: newRecorder()}
 	s.URL = c.URL
-	if c.Moto, err = moto.Launch(ctx); err != nil {
+	c.Moto, err = moto.Launch(ctx)
+	if err != nil {
 		listener.Close()
 		return nil, err
 	}

@@ -36,7 +36,8 @@ func (c *Cloud) deploy(ctx context.Context, s *settings.Settings) error {
 		return err
 	}
 	c.Moto.Function(c.Environment.TaskFunction, task)
-	if c.wake, err = c.function(ctx, s, "wake"); err != nil {
+	c.wake, err = c.function(ctx, s, "wake")
+	if err != nil {
 		return err
 	}
 	if err := c.Moto.Rule(ctx, "howdah-executions", functions.ExecutionPattern(c.Runtime.Executions.MachineARN("")), unreliable{c}); err != nil {

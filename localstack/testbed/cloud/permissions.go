@@ -120,7 +120,8 @@ func bucketPermissions(operation string, input any) (all []Permission) {
 	}
 	bucket, key := textField(input, "Bucket"), textField(input, "Key")
 	action := cmp.Or(s3Actions[operation], operation)
-	switch in, isBatch := input.(*s3.DeleteObjectsInput); {
+	in, isBatch := input.(*s3.DeleteObjectsInput)
+	switch {
 	case isBatch:
 		for _, object := range in.Delete.Objects {
 			need("DeleteObject", bucket+"/"+*object.Key)

@@ -55,7 +55,8 @@ type Usage struct {
 func (u Usage) Since(earlier Usage) Usage {
 	since := Usage{Calls: map[Call]Tally{}, Transitions: u.Transitions - earlier.Transitions}
 	for call, tally := range u.Calls {
-		if tally = tally.plus(-1, earlier.Calls[call]); tally.Count > 0 {
+		tally = tally.plus(-1, earlier.Calls[call])
+		if tally.Count > 0 {
 			since.Calls[call] = tally
 		}
 	}

@@ -91,7 +91,8 @@ func (table items) write(key, put row, applied bool) (units, indexUnits float64)
 			}
 		}
 	}
-	if table[keyOf(key, "")] = after; put == nil {
+	table[keyOf(key, "")] = after
+	if put == nil {
 		delete(table, keyOf(key, ""))
 	}
 	return units, indexUnits

@@ -158,11 +158,12 @@ func (w *World) Node(id, name string) *workflow.Node {
 	return &workflow.Node{}
 }
 
-// ExpectNothingDue checks that no job's record owes anything.
+// ExpectNothingDue checks that no job's record is due to be woken.
 func (w *World) ExpectNothingDue() {
 	w.T.Helper()
 	for record, err := range w.Records.DueBefore(w.Ctx, time.Time{}) {
-		if w.Must(err); job.KindOf(record.Key.Partition) != "" {
+		w.Must(err)
+		if job.KindOf(record.Key.Partition) != "" {
 			w.T.Errorf("%s is still due at %s", record.Key, record.At)
 		}
 	}

@@ -46,7 +46,8 @@ func (c *Cluster) writeConf() error {
 		if err := tmpl.Execute(&text, c); err != nil {
 			return err
 		}
-		switch name := strings.TrimSuffix(tmpl.Name(), ".tmpl"); filepath.Ext(name) {
+		name := strings.TrimSuffix(tmpl.Name(), ".tmpl")
+		switch filepath.Ext(name) {
 		case "":
 			err = writeFiles(c.BinDir, text.String(), 0o755, "hadoop", "hdfs", "mapred", "yarn")
 		case ".xml":

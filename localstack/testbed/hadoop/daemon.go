@@ -58,7 +58,7 @@ func (d daemon) listening() bool {
 	return err == nil
 }
 
-// java prepares a JVM whose environment owes nothing to a Hadoop installation
+// java prepares a JVM whose environment takes nothing from a Hadoop installation
 // of the user's.
 func (c *Cluster) java(args ...string) *exec.Cmd {
 	options := append(strings.Fields(c.JavaOptions()), "-Xmx512m", "-cp", c.ConfDir+":"+c.Jars+"/*")
@@ -95,7 +95,9 @@ func (c *Cluster) spawn(d daemon) error {
 	defer log.Close()
 
 	cmd := c.java(d.class)
-	cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = log, log, []*os.File{pidFile}
+	cmd.Stdout = log
+	cmd.Stderr = log
+	cmd.ExtraFiles = []*os.File{pidFile}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := cmd.Start(); err != nil {
 		return err

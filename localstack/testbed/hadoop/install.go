@@ -43,7 +43,8 @@ func (c *Cluster) install(ctx context.Context) error {
 		return err
 	})
 	group.Go(func() (err error) {
-		if c.JavaHome, err = toolcache.Java8(ctx); err != nil {
+		c.JavaHome, err = toolcache.Java8(ctx)
+		if err != nil {
 			return err
 		}
 		c.hooks, err = toolcache.Install("nethooks", []string{netHooks}, func(dir string) error {

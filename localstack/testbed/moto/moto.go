@@ -49,8 +49,8 @@ type Server struct {
 	URL string
 
 	cmd *exec.Cmd
-	// lifeline is moto's standard input. It exits when that closes, as it does when this process dies.
-	lifeline  io.Closer
+	// stdin is moto's standard input. It exits when that closes, as it does when this process dies.
+	stdin     io.Closer
 	lambda    *httptest.Server
 	functions sync.Map
 	// triggers counts the pollers of queues and their invocations, which end with life.
@@ -101,7 +101,8 @@ func (s *Server) spawn(python string) error {
 	if err != nil {
 		return err
 	}
-	if s.lifeline, err = s.cmd.StdinPipe(); err != nil {
+	s.stdin, err = s.cmd.StdinPipe()
+	if err != nil {
 		return err
 	}
 	if err := s.cmd.Start(); err != nil {
@@ -109,7 +110,7 @@ func (s *Server) spawn(python string) error {
 	}
 	var port int
 	if _, err := fmt.Fscanln(stdout, &port); err != nil {
-		s.lifeline.Close()
+		s.stdin.Close()
 		return fmt.Errorf("it gave no port: %w (%v)", err, s.cmd.Wait()) //nolint:errorlint // The exit status may be nil.
 	}
 	s.URL = fmt.Sprintf("http://127.0.0.1:%d", port)
@@ -120,12 +121,12 @@ func (s *Server) spawn(python string) error {
 func (s *Server) Close() {
 	s.end()
 	s.triggers.Wait()
-	s.lifeline.Close()
+	s.stdin.Close()
 	_ = s.cmd.Wait()
 	s.lambda.Close()
 }
 
-// Config is the configuration for SDK clients. It owes nothing to the environment.
+// Config is the configuration for SDK clients. It takes nothing from the environment.
 func (s *Server) Config() aws.Config {
 	return aws.Config{
 		Region:       Region,

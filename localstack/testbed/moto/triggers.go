@@ -67,7 +67,8 @@ func (s *Server) queue(ctx context.Context, name string, consume func([]events.S
 	s.triggers.Go(func() {
 		for {
 			out, err := client.ReceiveMessage(s.life, &sqs.ReceiveMessageInput{QueueUrl: made.QueueUrl, MaxNumberOfMessages: 10, WaitTimeSeconds: 20})
-			if report(err); err != nil {
+			report(err)
+			if err != nil {
 				return
 			}
 			if len(out.Messages) > 0 {

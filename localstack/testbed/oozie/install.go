@@ -37,10 +37,12 @@ var artifacts = []string{
 type installation struct{ javaHome, jars, main string }
 
 func install(ctx context.Context) (in installation, err error) {
-	if in.javaHome, err = toolcache.Java8(ctx); err != nil {
+	in.javaHome, err = toolcache.Java8(ctx)
+	if err != nil {
 		return in, err
 	}
-	if in.jars, err = toolcache.Maven(ctx, "oozie-server", artifacts...); err != nil {
+	in.jars, err = toolcache.Maven(ctx, "oozie-server", artifacts...)
+	if err != nil {
 		return in, err
 	}
 	in.main, err = toolcache.Install("oozie-main", []string{mainClass, Version}, func(dir string) error {

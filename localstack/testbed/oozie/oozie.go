@@ -60,7 +60,8 @@ func Start(ctx context.Context, o Options) (*Server, error) {
 	}
 	probe.Close()
 	s := &Server{URL: "http://" + probe.Addr().String() + "/oozie", exited: make(chan struct{})}
-	if s.Home, err = os.MkdirTemp("", "oozie"); err != nil {
+	s.Home, err = os.MkdirTemp("", "oozie")
+	if err != nil {
 		return nil, err
 	}
 	if err := errors.Join(s.writeConf(o), s.spawn(in, probe.Addr().(*net.TCPAddr).Port)); err != nil {
@@ -86,7 +87,9 @@ func (s *Server) spawn(in installation, port int) error {
 		"-Doozie.home.dir="+s.Home, "-Doozie.log.dir="+s.Home+"/logs", "-Doozie.data.dir="+s.Home+"/data",
 		"-Doozie.instance.id=localhost", "-Doozie.http.hostname=127.0.0.1", "-Doozie.http.port="+strconv.Itoa(port),
 		"-cp", in.main+":"+in.jars+"/*", "Main", strconv.Itoa(port))
-	java.Dir, java.Stdout, java.Stderr = s.Home, output, output
+	java.Dir = s.Home
+	java.Stdout = output
+	java.Stderr = output
 	java.Env = []string{"PATH=" + os.Getenv("PATH"), "LANG=C.UTF-8"}
 	// Main leaves when this pipe closes.
 	if _, err := java.StdinPipe(); err != nil {

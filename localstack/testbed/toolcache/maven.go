@@ -42,7 +42,8 @@ func pom(artifacts []string) (string, error) {
 	var wanted [][]string
 	for _, artifact := range artifacts {
 		coordinates, excluded := strings.CutPrefix(artifact, "!")
-		switch parts := strings.Split(coordinates, ":"); {
+		parts := strings.Split(coordinates, ":")
+		switch {
 		case excluded && len(parts) == 2:
 			fmt.Fprintf(&exclusions, "<exclusion>%s</exclusion>", elements(parts))
 		case !excluded && (len(parts) == 3 || len(parts) == 4):

@@ -16,7 +16,8 @@ import (
 )
 
 func sparkHome(ctx context.Context) (venv, home string, err error) {
-	if venv, err = toolcache.Python(ctx, "pyspark", "pyspark=="+SparkVersion); err != nil {
+	venv, err = toolcache.Python(ctx, "pyspark", "pyspark=="+SparkVersion)
+	if err != nil {
 		return "", "", err
 	}
 	homes, _ := filepath.Glob(filepath.Join(venv, "lib", "python*", "site-packages", "pyspark"))
@@ -79,7 +80,10 @@ func HiveServer(t testing.TB, c *hadoop.Cluster, classpath string, settings ...s
 		args = append(args, "--hiveconf", setting)
 	}
 	cmd := exec.CommandContext(t.Context(), filepath.Join(c.ToolsDir, "spark-submit"), args...)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = dir, append(os.Environ(), c.Env()...), log, log
+	cmd.Dir = dir
+	cmd.Env = append(os.Environ(), c.Env()...)
+	cmd.Stdout = log
+	cmd.Stderr = log
 	must(t, cmd.Start())
 	exited := make(chan struct{})
 	go func() {

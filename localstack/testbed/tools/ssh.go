@@ -75,11 +75,15 @@ func serveSession(channel ssh.Channel, requests <-chan *ssh.Request, home string
 	for request := range requests {
 		var payload struct{ Command string }
 		ok := request.Type == "exec" && ssh.Unmarshal(request.Payload, &payload) == nil
-		if _ = request.Reply(ok, nil); !ok {
+		_ = request.Reply(ok, nil)
+		if !ok {
 			continue
 		}
 		cmd := exec.Command("sh", "-c", payload.Command)
-		cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = home, append(os.Environ(), "HOME="+home), channel, channel.Stderr()
+		cmd.Dir = home
+		cmd.Env = append(os.Environ(), "HOME="+home)
+		cmd.Stdout = channel
+		cmd.Stderr = channel.Stderr()
 		stdin, _ := cmd.StdinPipe()
 		go func() {
 			_, _ = io.Copy(stdin, channel)

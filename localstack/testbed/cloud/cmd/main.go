@@ -24,7 +24,8 @@ func main() {
 		fmt.Fprintln(os.Stderr, "usage: cmd [flags] [howdah.yaml]")
 		flag.PrintDefaults()
 	}
-	if flag.Parse(); flag.NArg() > 1 {
+	flag.Parse()
+	if flag.NArg() > 1 {
 		flag.Usage()
 		os.Exit(2)
 	}
@@ -43,7 +44,8 @@ func run(file string, local bool, options cloud.Options) error {
 	}
 	s.LauncherDir = cmp.Or(s.LauncherDir, "bin") // Where `make build` puts them.
 	if local {
-		if s.LocalDir, err = os.MkdirTemp("", "howdah-cloud-"); err != nil {
+		s.LocalDir, err = os.MkdirTemp("", "howdah-cloud-")
+		if err != nil {
 			return err
 		}
 		defer os.RemoveAll(s.LocalDir)
