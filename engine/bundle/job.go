@@ -133,7 +133,7 @@ func (j *Job) updateStatus(p *job.Platform) {
 		if slices.Contains(ends, status) {
 			j.Ended = now
 		}
-		j.Announce(p)
+		j.Announce(now, p.Events)
 	}
 	switch {
 	case j.Failures > 0:

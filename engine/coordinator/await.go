@@ -5,12 +5,9 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"path"
-	"slices"
 	"strings"
 
-	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/engine/store"
-	"github.com/howdah/howdah/hpdl/coordinatordef"
 	"github.com/howdah/howdah/hpdl/paths"
 )
 
@@ -30,21 +27,6 @@ type await struct {
 	Number int    `json:"number"`
 
 	folder bool
-}
-
-func newAwait(mounts filesystem.Mounts, user string, absent coordinatordef.Absent, a *Action) *await {
-	return &await{URI: qualified(mounts.As(user), absent.URI), User: user, Job: a.Job, Number: a.Number, folder: absent.Folder}
-}
-
-// qualified leaves a URI that cannot be qualified as it is. Checking it will tell why.
-func qualified(files filesystem.Files, uri string) string {
-	if coordinatordef.IsPartition(uri) {
-		return uri
-	}
-	if full, err := files.Qualify(uri); err == nil {
-		return full
-	}
-	return uri
 }
 
 func (w *await) Key() store.Key {
@@ -80,31 +62,6 @@ func tree(name string) string {
 // exactly begins the sort keys for one path.
 func exactly(name string) string { return tree(name) + "\x01" }
 
-// awaitChanges makes the await records agree with an action.
-func (t *turn) awaitChanges(a *entry) ([]store.Change, error) {
-	var changes []store.Change
-	for _, w := range a.awaits {
-		if key := w.Key().String(); slices.Contains(a.Awaits, key) && !slices.Contains(a.was.awaits, key) {
-			if err := t.ensurePoller(t.ctx, w); err != nil {
-				return nil, err
-			}
-			changes = append(changes, store.Save(w))
-		}
-	}
-	var keys []store.Key
-	for _, key := range missingFrom(a.Awaits, a.was.awaits) {
-		keys = append(keys, store.ParseKey(key))
-	}
-	if len(keys) == 0 {
-		return changes, nil
-	}
-	old, err := store.LoadAll[await](t.ctx, t.p.Records, keys...)
-	for _, w := range old {
-		changes = append(changes, store.Remove(w))
-	}
-	return changes, err
-}
-
 // PathCreated wakes the actions that wait for a path, for anything below it, or
 // for a folder above it. uri has its scheme and authority. If no one waits on its
 // filesystem, the call costs one read.
@@ -127,13 +84,4 @@ func (s *Service) PathCreated(ctx context.Context, uri string) error {
 		}
 	}
 	return nil
-}
-
-// announce wakes those that wait for the outputs of an action that has ended.
-func (t *turn) announce(outputs []Output) {
-	for _, output := range outputs {
-		if err := t.PathCreated(t.ctx, qualified(t.p.Files.As(t.job.User), output.URI)); err != nil {
-			t.p.Log.WarnContext(t.ctx, "output left to polling", "job", t.job.ID, "error", err)
-		}
-	}
 }

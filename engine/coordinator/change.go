@@ -76,7 +76,7 @@ func (s *Service) CheckChange(ctx context.Context, j *Job, change Change) error 
 	if err != nil {
 		return err
 	}
-	t := &turn{Service: s, ctx: ctx, now: s.now(), job: j, app: app}
+	t := s.trialTurn(ctx, j, app)
 	return t.change("", "", change)
 }
 
@@ -158,7 +158,7 @@ func (j *Job) changeStatus(status job.Status) error {
 // removeActionsFrom removes the actions from a nominal time on. They are made again if their time returns.
 func (t *turn) removeActionsFrom(from time.Time) error {
 	j := t.job
-	first, err := t.numberFrom(t.ctx, j, from)
+	first, err := t.read.numberFrom(j, from)
 	if err != nil || first > j.Last {
 		return err
 	}
@@ -169,7 +169,7 @@ func (t *turn) removeActionsFrom(from time.Time) error {
 	if started := removed.minus(j.Waiting.plus(j.Ready)); len(started) > 0 {
 		return refuse(started.highest())
 	}
-	actions, err := t.load(t.ctx, j.ID, removed)
+	actions, err := t.read.actions(j.ID, removed)
 	if err != nil || len(actions) == 0 {
 		return err
 	}

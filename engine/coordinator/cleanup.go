@@ -13,32 +13,27 @@ import (
 
 var errNotCleanedUp = errors.New("the last run still has something running")
 
-// clear waits until a rerun's last run has left nothing running, and then deletes its outputs.
-func (t *turn) clear(a *entry) {
-	id := a.ID()
-	runs := a.Runs
-	uris := a.Delete
-	files := t.p.Files.As(t.job.User)
-	t.sendLogging(a, clearingLease, func(ctx context.Context) (lines []string, err error) {
-		if len(runs) > 0 {
-			// A refusal says that the workflow was purged.
-			if cleanedUp, err := t.workflows.Quiet(ctx, runs[len(runs)-1]); !cleanedUp && !diag.IsNoJob(err) {
-				return nil, errors.Join(errNotCleanedUp, err)
-			}
+// cleanUp deletes the outputs of an action that is rerun, provided that its last run has left
+// nothing running. It returns lines for the action's log.
+func (s *Service) cleanUp(ctx context.Context, user string, a *Action) (lines []string, err error) {
+	if len(a.Runs) > 0 {
+		cleanedUp, err := s.workflows.Quiet(ctx, a.Runs[len(a.Runs)-1])
+		if !cleanedUp && !diag.IsNoJob(err) {
+			return nil, errors.Join(errNotCleanedUp, err)
 		}
-		for _, uri := range uris {
-			line, err := removeOutput(ctx, files, uri)
-			if filesystem.IsAnswer(err) {
-				return lines, diag.Errorf("E0907", "Failed to delete uri : %s: %v", uri, err)
-			} else if err != nil {
-				return lines, fmt.Errorf("delete %s: %w", uri, err)
-			}
-			lines = append(lines, line)
-			// An action's own log keeps only its latest lines.
-			t.p.Log.InfoContext(ctx, "clean-up for a rerun", "job", t.job.ID, "action", id, "result", line)
+	}
+	for _, uri := range a.Delete {
+		line, err := removeOutput(ctx, s.p.Files.As(user), uri)
+		if filesystem.IsAnswer(err) {
+			return lines, diag.Errorf("E0907", "Failed to delete uri : %s: %v", uri, err)
+		} else if err != nil {
+			return lines, fmt.Errorf("delete %s: %w", uri, err)
 		}
-		return lines, nil
-	})
+		lines = append(lines, line)
+		// An action's own log keeps only its latest lines.
+		s.p.Log.InfoContext(ctx, "clean-up for a rerun", "job", a.Job, "action", a.ID(), "result", line)
+	}
+	return lines, nil
 }
 
 // removeOutput uses the trash where the cluster has one. It returns a line for the log.

@@ -169,7 +169,9 @@ func (s *Service) commit(ctx context.Context, id string, change func(*turn) erro
 	} else if err != nil {
 		return err
 	}
-	t.remind(t.job.Key(), t.job.Due, t.was.due, store.Key{})
+	if t.job.Due.After(t.now) && !t.job.Due.Equal(t.was.due) {
+		s.p.Soon(ctx, t.job.Key(), t.job.Due)
+	}
 	return nil
 }
 

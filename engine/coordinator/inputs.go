@@ -1,10 +1,6 @@
 package coordinator
 
 import (
-	"context"
-	"errors"
-	"fmt"
-	"io/fs"
 	"slices"
 	"time"
 
@@ -16,16 +12,11 @@ import (
 )
 
 const (
-	checkTimeout = 30 * time.Second
-	// maxChecking bounds all the checks of one turn.
-	maxChecking = time.Minute
 	// errorCost is what a check that met an error counts as, which spaces its retries.
 	errorCost = 200
 	// recheckPause is the rest that an action takes between checks, for each path in them.
 	recheckPause = 10 * time.Millisecond
 )
-
-var errTooSlow = errors.New("a minute was not enough to look for all the instances; what was found is kept")
 
 // wait moves a waiting action on if it can, and otherwise notes what it waits for.
 func (t *turn) wait(a *entry) error {
@@ -43,7 +34,7 @@ func (t *turn) wait(a *entry) error {
 		return nil
 	}
 	lastLook := reached(a.TimeoutAt(), t.now) && a.ErrorCode == ""
-	if a.Recheck > 0 && !lastLook && !t.budget(store.ParseKey(a.Awaits[0]).Partition).spend(a.Recheck, t.now) {
+	if a.Recheck > 0 && !lastLook && !t.read.mayRecheck(a.Action, t.now) {
 		a.Due = a.Created
 		return nil
 	}
@@ -84,15 +75,15 @@ func (t *turn) look(a *entry, spec *coordinatordef.Action) error {
 	}
 	a.release(t.now)
 	if err != nil {
-		if t.ctx.Err() != nil {
-			return t.ctx.Err()
+		if cancelled := t.read.cancelled(); cancelled != nil {
+			return cancelled
 		}
 		t.note(a, "E1021", err)
 	}
 	switch {
 	case a.Progress.Ready && a.Clearing:
 		a.Awaits, a.Recheck = nil, 0
-		t.clear(a)
+		t.beginTask(a, task{cleanUp: true})
 	case a.Progress.Ready:
 		t.setStatus(a, Ready)
 		t.skip(a)
@@ -106,12 +97,13 @@ func (t *turn) look(a *entry, spec *coordinatordef.Action) error {
 
 // await leaves the looking to the pollers. An action that waits for more paths
 // than that can cover, or met an error, stays due and looks for itself.
-func (t *turn) await(a *entry, outcome coordinatordef.Outcome, trouble bool) {
+func (t *turn) await(a *entry, outcome coordinatordef.Outcome, failed bool) {
 	a.Awaits = nil
 	a.awaits = nil
 	a.Recheck = 0
 	for _, absent := range outcome.Absent[:min(len(outcome.Absent), maxAwaits)] {
-		w := newAwait(t.p.Files, t.job.User, absent, a.Action)
+		uri, _ := t.read.qualify(t.job.User, absent.URI) // Checking a URI that cannot be qualified will tell why.
+		w := &await{URI: uri, User: t.job.User, Job: a.Job, Number: a.Number, folder: absent.Folder}
 		if key := w.Key().String(); !slices.Contains(a.Awaits, key) {
 			a.Awaits, a.awaits = append(a.Awaits, key), append(a.awaits, w)
 		}
@@ -120,82 +112,12 @@ func (t *turn) await(a *entry, outcome coordinatordef.Outcome, trouble bool) {
 	if outcome.Wait > 0 {
 		a.Due = job.Earliest(a.Due, a.waitingSince().Add(outcome.Wait))
 	}
-	if cost := len(outcome.Absent); cost > maxAwaits || trouble && cost > 0 {
+	if cost := len(outcome.Absent); cost > maxAwaits || failed && cost > 0 {
 		a.Recheck, a.Due = cost, a.Created
-		if trouble {
+		if failed {
 			a.Recheck = max(cost, errorCost)
 		}
 	}
 }
 
-// keepLooking has polling go on between sweeps, where wake-ups are cheap.
-func (t *turn) keepLooking(a *entry) {
-	if !t.pollsBetweenSweeps() {
-		return
-	}
-	for _, key := range missingFrom(a.was.awaits, a.Awaits) {
-		t.p.Soon(t.ctx, pollerKey(store.ParseKey(key).Partition), t.nextTick(t.o.Poll))
-	}
-	if a.Recheck > 0 {
-		t.p.Soon(t.ctx, a.Key(), t.nextTick(max(t.o.Poll, time.Duration(a.Recheck)*recheckPause)))
-	}
-}
-
-// nextTick is the next whole multiple of an interval, so that wake-ups for it merge and do not pile up.
-func (t *turn) nextTick(interval time.Duration) time.Time {
-	return t.now.Truncate(interval).Add(interval)
-}
-
-// answers holds what filesystems have said in one turn. It outlasts a conflict, so
-// that a slow check cannot lose to quicker turns for ever.
-type answers struct {
-	until time.Time
-	found map[string]bool
-	// down holds each filesystem that did not answer, so that the turn waits for it only once.
-	down map[string]error
-}
-
-func (t *turn) exists(uri string) (bool, error) {
-	system, _ := split(uri)
-	if found, ok := t.answers.found[uri]; ok || t.answers.down[system] != nil {
-		return found, t.answers.down[system]
-	}
-	if t.p.Now().After(t.answers.until) {
-		return false, errTooSlow
-	}
-	found, err := t.ask(system, uri)
-	if err == nil {
-		t.answers.found[uri] = found
-	} else if !errors.Is(err, fs.ErrPermission) && !diag.IsMistake(err) {
-		t.answers.down[system] = err
-	}
-	return found, err
-}
-
-// ask checks a path once its filesystem has a slot free.
-func (t *turn) ask(system, uri string) (bool, error) {
-	ctx, cancel := context.WithTimeout(t.ctx, checkTimeout)
-	defer cancel()
-	slots := t.budget(partitionOf(system)).slots
-	select {
-	case slots <- struct{}{}:
-		defer func() { <-slots }()
-		return exists(ctx, t.p.Files.As(t.job.User), uri)
-	case <-ctx.Done():
-		return false, fmt.Errorf("check %s: its filesystem is busy with other checks: %w", uri, ctx.Err())
-	}
-}
-
-// exists gives false only if the filesystem says that the path is absent.
-func exists(ctx context.Context, files filesystem.Files, uri string) (bool, error) {
-	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
-	defer cancel()
-	if coordinatordef.IsPartition(uri) {
-		return files.PartitionExists(ctx, uri)
-	}
-	_, err := files.Stat(ctx, uri)
-	if errors.Is(err, fs.ErrNotExist) {
-		return false, nil
-	}
-	return err == nil, err
-}
+func (t *turn) exists(uri string) (bool, error) { return t.read.exists(t.job.User, uri) }

@@ -92,6 +92,10 @@ type Job struct {
 	StartAt  time.Time       `json:"startAt,omitzero"`
 	Failures outbox.Failures `json:"setbacks,omitempty"`
 	Due      time.Time       `json:"due,omitzero"`
+
+	// rerunByHand is set in a turn that finds a finished action's workflow rerun. That
+	// rerun may be over already, and the job has then never been seen to run again.
+	rerunByHand bool
 }
 
 // Places implements store.Record.
@@ -185,7 +189,10 @@ func (j *Job) resume() {
 }
 
 // exhausted reports whether the job has made all its actions.
-func (j *Job) exhausted() bool { return j.Stopped || j.Next.IsZero() || !j.Next.Before(j.End) }
+func (j *Job) exhausted() bool { return j.Stopped || !j.hasTimesLeft() }
+
+// hasTimesLeft reports whether any nominal time before the end has no action.
+func (j *Job) hasTimesLeft() bool { return !j.Next.IsZero() && j.Next.Before(j.End) }
 
 func (j *Job) pausedAt(t time.Time) bool { return !j.Pause.IsZero() && !t.Before(j.Pause) }
 
@@ -282,11 +289,16 @@ func (j *Job) outcome() job.Status {
 		return job.Failed
 	}
 	// As in Oozie, ignoring actions does not revive a job that ended as killed.
-	if j.Status == job.Killed {
+	if j.Status == job.Killed && !j.rerunByHand {
 		return job.Killed
 	}
 	switch j.Last - j.Counts[Ignored] {
 	case j.Counts[Succeeded] + j.Counts[Skipped]:
+		// A kill kept the later nominal times from running, and no rerun makes up for those.
+		// A job that is stored as succeeded stays so until it is rerun.
+		if j.hasTimesLeft() && j.Status != job.Succeeded {
+			return job.Killed
+		}
 		return job.Succeeded
 	case j.Counts[Killed]:
 		return job.Killed
@@ -297,7 +309,7 @@ func (j *Job) outcome() job.Status {
 }
 
 // updateStatus brings the status and the due time up to date, and adds the notifications of a change.
-func (j *Job) updateStatus(p *job.Platform, now time.Time) {
+func (j *Job) updateStatus(now time.Time, listener outbox.Events) {
 	if status, finished := j.rollUp(now); status != j.Status {
 		j.Status, j.Ended = status, time.Time{}
 		if finished {
@@ -306,7 +318,7 @@ func (j *Job) updateStatus(p *job.Platform, now time.Time) {
 				j.Commanded = ""
 			}
 		}
-		j.Announce(p)
+		j.Announce(now, listener)
 	}
 	if len(j.Orders) == 0 {
 		j.Pending = nil

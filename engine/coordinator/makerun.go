@@ -44,8 +44,8 @@ func (t *turn) derive(a *entry) (err error) {
 	a.Outputs = outputsOf(a.spec)
 	// An input on a filesystem that can never be reached would wait in vain.
 	for _, data := range a.spec.Inputs {
-		if len(data.URIs) > 0 && !coordinatordef.IsPartition(data.URIs[0]) && t.app.Logic == nil {
-			if _, err := t.p.Files.As(t.job.User).Qualify(data.URIs[0]); diag.IsMistake(err) {
+		if len(data.URIs) > 0 && t.app.Logic == nil {
+			if _, err := t.read.qualify(t.job.User, data.URIs[0]); diag.IsMistake(err) {
 				return err
 			}
 		}
@@ -69,14 +69,14 @@ func outputsOf(spec *coordinatordef.Action) (outputs []Output) {
 // watch registers an action's SLA, or starts it afresh.
 func (t *turn) watch(a *entry) error {
 	spec, err := t.spec(a)
-	if err != nil || t.o.Watch == nil {
+	if err != nil || !t.read.tracksSLAs() {
 		return err
 	}
 	sla, err := spec.SLA()
 	if sla == nil {
 		return err
 	}
-	record, err := t.o.Watch(t.ctx, a.ID(), job.Subject{
+	record, err := t.read.draftSLA(job.Subject{
 		Type: job.CoordinatorAction, ID: a.ID(), Parent: a.Job, User: t.job.User, AppName: t.job.Name, Conf: t.app.Conf, SLA: sla,
 		Backfill: a.isBackfill(t.now, t.app.Conf),
 	})

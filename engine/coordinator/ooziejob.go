@@ -139,7 +139,7 @@ func (s *Service) Examine(ctx context.Context, f *OozieJob) (Verdict, error) {
 	if _, err := job.ReadApplication(ctx, s.p.Files.As(j.User), job.Workflow, props.Map{job.Workflow.PathProperty(): app.WorkflowPath}); err != nil {
 		return verdict, fmt.Errorf("read its workflow as %s: %w", j.User, err)
 	}
-	t := &turn{Service: s, ctx: ctx, now: s.now(), job: j, app: app}
+	t := s.trialTurn(ctx, j, app)
 	if err := t.derive(&entry{Action: &Action{Job: j.ID, Number: j.Last + 1, Nominal: j.Next}}); err != nil {
 		return verdict, fmt.Errorf("make its action for %s: %w", app.Date(j.Next), err)
 	}

@@ -41,11 +41,6 @@ func (s *Service) Briefs(ctx context.Context, id string, first, last int) iter.S
 	return store.Each[Brief](ctx, s.p.Records, keys)
 }
 
-// NumberFrom returns the first action whose nominal time is not before t, or one more than the last.
-func (s *Service) NumberFrom(ctx context.Context, j *Job, t time.Time) (int, error) {
-	return s.numberFrom(ctx, j, t)
-}
-
 // Coming returns up to limit of the nominal times for which a job has yet to make actions.
 func (s *Service) Coming(ctx context.Context, j *Job, limit int) (times []time.Time, err error) {
 	app, err := s.app(ctx, j.ID, j.Revision)

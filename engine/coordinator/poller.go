@@ -147,7 +147,7 @@ func (s *Service) poll(ctx context.Context, key store.Key) (err error) {
 	mine := !b.polling && !now.Before(b.nextRound)
 	if mine {
 		b.polling, b.nextRound = true, now.Add(s.o.Poll)
-		if !s.pollsBetweenSweeps() {
+		if !s.o.pollsBetweenSweeps() {
 			b.nextRound = now.Add(s.o.Poll / 2) // Sweeps are not quite regular.
 		}
 	}
@@ -159,7 +159,7 @@ func (s *Service) poll(ctx context.Context, key store.Key) (err error) {
 		b.polling = false
 		b.mu.Unlock()
 	}
-	if s.pollsBetweenSweeps() && !busy && waiters {
+	if s.o.pollsBetweenSweeps() && !busy && waiters {
 		s.p.Soon(ctx, key, next)
 	}
 	return err
@@ -175,7 +175,7 @@ func (s *Service) round(ctx context.Context, key store.Key, b *budget) (waiters 
 	if err != nil {
 		return false, err
 	}
-	if !s.pollsBetweenSweeps() {
+	if !s.o.pollsBetweenSweeps() {
 		b.cursor = p.Cursor // The next round may be another process's.
 	}
 	whole := b.cursor == ""
@@ -192,7 +192,7 @@ func (s *Service) round(ctx context.Context, key store.Key, b *budget) (waiters 
 	p.LateAt = renewed(p.LateAt, now)
 	if !waiters && reached(p.Until, now) {
 		*p = poller{Meta: p.Meta, Partition: p.Partition}
-	} else if !s.pollsBetweenSweeps() {
+	} else if !s.o.pollsBetweenSweeps() {
 		p.Cursor = cursor
 	}
 	if *p == before {

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/howdah/howdah/engine/job"
-	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/hpdl/coordinatordef"
 	"github.com/howdah/howdah/hpdl/diag"
 )
@@ -25,24 +23,23 @@ func (a *Action) outputsFinal() bool { return a.Status == Succeeded || a.Status 
 
 // producers finds the reruns that a job's actions must wait for.
 type producers struct {
-	*Service
-	ctx     context.Context
+	read    reader
 	open    *openReruns
 	locator *locator
 	// jobs holds those that have been read; nil stands for one that is gone.
 	jobs map[string]*Job
 }
 
-func (s *Service) producersFor(ctx context.Context, j *Job) (*producers, error) {
-	open, err := s.openReruns(ctx, j)
+func producersFor(read reader, j *Job) (*producers, error) {
+	open, err := read.openReruns(j)
 	if err != nil {
 		return nil, err
 	}
-	return &producers{Service: s, ctx: ctx, open: open, locator: s.locator(j.User), jobs: map[string]*Job{j.ID: j}}, nil
+	return &producers{read: read, open: open, locator: read.locator(j.User), jobs: map[string]*Job{j.ID: j}}, nil
 }
 
 // writersOf returns the other runs of the open reruns that write any of some URIs.
-func (p *producers) writersOf(reader *Action, uris ...string) (runSet, error) {
+func (p *producers) writersOf(consumer *Action, uris ...string) (runSet, error) {
 	if len(p.open.reruns) == 0 {
 		return nil, nil
 	}
@@ -51,13 +48,13 @@ func (p *producers) writersOf(reader *Action, uris ...string) (runSet, error) {
 		return nil, err
 	}
 	found := p.open.writersOf(locations...)
-	found.remove(reader.runID())
+	found.remove(consumer.runID())
 	return found, nil
 }
 
 // pendingWriters is writersOf, without the runs that have succeeded or are ignored.
-func (p *producers) pendingWriters(reader *Action, uris ...string) (runSet, error) {
-	all, err := p.writersOf(reader, uris...)
+func (p *producers) pendingWriters(consumer *Action, uris ...string) (runSet, error) {
+	all, err := p.writersOf(consumer, uris...)
 	if err != nil {
 		return nil, err
 	}
@@ -85,15 +82,11 @@ func (p *producers) job(id string) (*Job, error) {
 	if j, ok := p.jobs[id]; ok {
 		return j, nil
 	}
-	found, err := store.LoadAll[Job](p.ctx, p.p.Records, job.Coordinator.Key(id))
-	if err != nil {
-		return nil, err
+	j, err := p.read.job(id)
+	if err == nil {
+		p.jobs[id] = j
 	}
-	p.jobs[id] = nil
-	if len(found) > 0 {
-		p.jobs[id] = found[0]
-	}
-	return p.jobs[id], nil
+	return j, err
 }
 
 func readURIs(spec *coordinatordef.Action, a *Action) []string {
@@ -110,7 +103,7 @@ func (s *Service) Producer(ctx context.Context, j *Job, a *Action) (producer *Ac
 	if a.Status != Waiting && a.Status != Ready {
 		return nil, 0, nil
 	}
-	p, err := s.producersFor(ctx, j)
+	p, err := producersFor(s.newReader(ctx), j)
 	if err != nil || len(p.open.reruns) == 0 {
 		return nil, 0, err
 	}
@@ -140,11 +133,11 @@ func (s *Service) Producer(ctx context.Context, j *Job, a *Action) (producer *Ac
 	if count == 0 {
 		return nil, 0, nil
 	}
-	found, err := store.LoadAll[Action](ctx, s.p.Records, cmp.Or(failed, first).key())
-	if len(found) == 0 {
+	producer, err = p.read.action(cmp.Or(failed, first))
+	if producer == nil {
 		return nil, 0, err
 	}
-	return found[0], count, nil
+	return producer, count, nil
 }
 
 // FirstProducer follows Producer from an action to one that no rerun holds back, and returns that with its job.
@@ -168,7 +161,7 @@ func (s *Service) FirstProducer(ctx context.Context, a *Action) (*Job, *Action, 
 // producers reads the group's reruns once in a turn.
 func (t *turn) producers() (p *producers, err error) {
 	if t.knownProducers == nil {
-		t.knownProducers, err = t.producersFor(t.ctx, t.job)
+		t.knownProducers, err = producersFor(t.read, t.job)
 	}
 	return t.knownProducers, err
 }
@@ -242,11 +235,7 @@ func (t *turn) anyAction(run RunID) (*Action, error) {
 	if i := slices.IndexFunc(t.awaited, func(a *Action) bool { return a.runID() == run }); i >= 0 {
 		return t.awaited[i], nil
 	}
-	found, err := store.LoadAll[Action](t.ctx, t.p.Records, run.key())
-	if len(found) == 0 {
-		return nil, err
-	}
-	return found[0], nil
+	return t.read.action(run)
 }
 
 // waitFor notes an action in another's record. Both are committed together, so the wake-up cannot be missed.

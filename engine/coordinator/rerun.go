@@ -35,7 +35,7 @@ func (s *Service) Rerun(ctx context.Context, id, user string, request Rerun) ([]
 	command := job.Command{Verb: job.Rerun, Detail: request.Scope.String(), User: user}
 	var draft *RerunDraft
 	err := s.command(ctx, id, func(t *turn) error {
-		if len(request.Conf) > 0 && !t.mayReconfigure(user) {
+		if len(request.Conf) > 0 && !s.mayReconfigure(t.job, user) {
 			return diag.Errorf("E0508", "Only the job's owner or an administrator may give properties to a rerun")
 		}
 		p, err := t.producers()
@@ -44,7 +44,7 @@ func (s *Service) Rerun(ctx context.Context, id, user string, request Rerun) ([]
 		}
 		// A long plan is not made again after each conflict, or it could lose to the job's own turns for ever.
 		if draft == nil || draft.basis != p.open.list.Last || t.job.Commanded == JobIgnored {
-			draft, err = t.draftOwnRerun(command, request)
+			draft, err = s.draftOwnRerun(ctx, t.job, command, request)
 			if err != nil {
 				return err
 			}
@@ -71,16 +71,16 @@ func (s *Service) Rerun(ctx context.Context, id, user string, request Rerun) ([]
 }
 
 // mayReconfigure keeps those who only share a job from running their own code as its owner.
-func (t *turn) mayReconfigure(user string) bool {
-	return user == t.job.User || t.p.Settings.IsAdmin(user)
+func (s *Service) mayReconfigure(j *Job, user string) bool {
+	return user == j.User || s.p.Settings.IsAdmin(user)
 }
 
-func (t *turn) draftOwnRerun(command job.Command, request Rerun) (*RerunDraft, error) {
-	jobs, err := t.groupOf(t.ctx, t.job)
+func (s *Service) draftOwnRerun(ctx context.Context, j *Job, command job.Command, request Rerun) (*RerunDraft, error) {
+	jobs, err := s.groupOf(ctx, j)
 	if err != nil {
 		return nil, err
 	}
-	draft, err := t.PrepareRerun(t.ctx, jobs, map[string]Scope{t.job.ID: request.Scope}, command, request)
+	draft, err := s.PrepareRerun(ctx, jobs, map[string]Scope{j.ID: request.Scope}, command, request)
 	switch {
 	case err != nil:
 		return nil, err

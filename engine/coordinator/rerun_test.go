@@ -71,6 +71,36 @@ func TestARerunLeavesRunsThatStillWaitAlone(t *testing.T) {
 	})
 }
 
+func TestAKilledJobWhoseLaterTimesNeverRanStaysKilledAfterARerun(t *testing.T) {
+	scenario(t, func(w *world) {
+		id := w.submit(-1, 3, "")
+		w.expect(id, "RUNNING: SUCCEEDED SUCCEEDED")
+		w.do(w.Kill(w.ctx, id, user))
+		w.holding.Store(true)
+		w.do(w.rerun(id, coordinator.Rerun{Scope: numbered("1")}))
+		w.expect(id, "RUNNING: RUNNING SUCCEEDED")
+		w.release(id, 1)
+		w.after(4*time.Hour, id, "KILLED: SUCCEEDED SUCCEEDED")
+
+		// It succeeds once those times have run too.
+		w.holding.Store(false)
+		w.do(w.change(id, "status=RUNNING"))
+		w.after(moment, id, "SUCCEEDED: SUCCEEDED SUCCEEDED SUCCEEDED SUCCEEDED")
+	})
+}
+
+func TestAKilledJobSucceedsOnceRerunsHaveRunAllItsTimes(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.holding.Store(true)
+		id := w.submit(-2, 0, "")
+		w.expect(id, "RUNNING: RUNNING READY")
+		w.do(w.Kill(w.ctx, id, user))
+		w.holding.Store(false)
+		w.do(w.rerun(id, coordinator.Rerun{Scope: numbered("1-2")}))
+		w.after(time.Minute, id, "SUCCEEDED: SUCCEEDED SUCCEEDED")
+	})
+}
+
 func (w *world) expectLogged(id string, parts ...string) {
 	w.t.Helper()
 	log := fmt.Sprint(must(w.Log(w.ctx, id, coordinator.Scope{})))

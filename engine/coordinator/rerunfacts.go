@@ -223,11 +223,11 @@ func (v *factReader) addOtherWritersOf(j *Job, app *coordinatordef.App, periods 
 		if spec, err := app.Materialize(coordinatordef.Occasion{Nominal: app.From(p.from), Actual: v.now()}); err == nil {
 			reach = spec.OutputReach()
 		}
-		first, err := v.numberFrom(v.ctx, j, p.from.Add(-reach))
+		first, err := v.NumberFrom(v.ctx, j, p.from.Add(-reach))
 		if err != nil {
 			return err
 		}
-		next, err := v.numberFrom(v.ctx, j, p.to.Add(reach))
+		next, err := v.NumberFrom(v.ctx, j, p.to.Add(reach))
 		if err != nil {
 			return err
 		}

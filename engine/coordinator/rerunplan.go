@@ -185,21 +185,21 @@ func (o *ordering) add(run RunID) error {
 	return nil
 }
 
-func (o *ordering) addWriters(l location, reader RunID) error {
+func (o *ordering) addWriters(l location, consumer RunID) error {
 	if o.explored[l.key()] {
 		return nil
 	}
 	producers := o.writers.of(l)
 	for producer := range producers.all() {
-		if producer == reader {
+		if producer == consumer {
 			continue
 		}
 		if err := o.add(producer); err != nil {
 			return err
 		}
 	}
-	// A reader that also writes the location was passed over, and the next reader must come to it.
-	o.explored[l.key()] = !producers.has(reader)
+	// A consumer that also writes the location was passed over, and the next consumer must come to it.
+	o.explored[l.key()] = !producers.has(consumer)
 	return nil
 }
 

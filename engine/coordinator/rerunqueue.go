@@ -29,7 +29,7 @@ func (t *turn) acceptReruns() error {
 	}
 	for _, r := range t.job.accept(p.open.reruns...) {
 		t.record(r.Command)
-		t.job.updateStatus(t.p, t.now) // A kill in the same turn must find the job live.
+		t.job.updateStatus(t.now, t.listener) // A kill in the same turn must find the job live.
 	}
 	return nil
 }
@@ -92,7 +92,7 @@ func (t *turn) beginRerun(a *entry) error {
 	if number == 0 {
 		return nil
 	}
-	r, err := t.storedRerun(t.ctx, t.job.group(), number)
+	r, err := t.read.rerun(t.job.group(), number)
 	if err != nil {
 		return err
 	}
@@ -141,7 +141,7 @@ func (a *Action) reset(r *storedRerun, now time.Time) {
 	a.RerunAt = now
 	a.Started, a.Released = time.Time{}, time.Time{}
 	a.ErrorCode, a.ErrorMessage = "", ""
-	a.Task++ // A report from before this rerun says nothing of its clean-up.
+	a.Task++ // A result from before this rerun says nothing of its clean-up.
 }
 
 // endRerun is for an action that has just finished.

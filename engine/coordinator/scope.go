@@ -79,17 +79,17 @@ func (s *Service) resolve(ctx context.Context, j *Job, scope Scope) (chosen numb
 
 // between returns the actions with nominal times from one time up to another. Zero leaves that end open.
 func (s *Service) between(ctx context.Context, j *Job, from, before time.Time) (numbers, error) {
-	first, err := s.numberFrom(ctx, j, from)
+	first, err := s.NumberFrom(ctx, j, from)
 	if err != nil || before.IsZero() {
 		return span(first, j.Last), err
 	}
-	next, err := s.numberFrom(ctx, j, before)
+	next, err := s.NumberFrom(ctx, j, before)
 	return span(first, next-1), err
 }
 
-// numberFrom returns the first action whose nominal time is not before t, or
+// NumberFrom returns the first action whose nominal time is not before t, or
 // one more than the last. Nominal times rise with numbers, so it reads few.
-func (s *Service) numberFrom(ctx context.Context, j *Job, t time.Time) (number int, err error) {
+func (s *Service) NumberFrom(ctx context.Context, j *Job, t time.Time) (number int, err error) {
 	switch {
 	case !t.After(j.Start):
 		return 1, nil

@@ -4,6 +4,10 @@
 // status changes only in one commit with that record. So any number of
 // processes may work on a job at once, and none can exceed its limits or make
 // an action twice. An action and its workflow are made in one commit too.
+//
+// The rules are the methods of turn: makerun.go makes a run, inputs.go waits for its
+// inputs, startrun.go starts its workflow, and updateaction.go follows that. They
+// write nothing. transact.go loads a turn, commits it and performs its effects.
 package coordinator
 
 import (
@@ -85,7 +89,7 @@ func (s *Service) Wake(ctx context.Context, key store.Key) error {
 }
 
 // pollsBetweenSweeps reports whether wake-ups are cheap enough to poll with.
-func (s *Service) pollsBetweenSweeps() bool { return s.o.Poll < job.SweepInterval }
+func (o Options) pollsBetweenSweeps() bool { return o.Poll < job.SweepInterval }
 
 // now is as fine as the due index, so that no record is woken just before its time.
 func (s *Service) now() time.Time { return s.p.Now().UTC().Truncate(time.Millisecond) }

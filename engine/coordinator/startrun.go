@@ -77,7 +77,7 @@ func (t *turn) prepareWorkflow(a *entry) (*workflow.Draft, error) {
 	if err != nil {
 		return nil, err
 	}
-	return t.workflows.Prepare(t.ctx, workflow.Submission{
+	return t.read.draftWorkflow(workflow.Submission{
 		User: t.job.User, Conf: conf.Values, Traces: conf.Traces, Start: true, Parent: a.ID(), Watchers: []string{a.Key().String()},
 	})
 }

@@ -178,7 +178,8 @@ func (s *Service) inherit(ctx context.Context, draft *Draft, old OozieAction) (*
 		Workflow: old.Workflow, ErrorCode: old.ErrorCode, ErrorMessage: old.ErrorMessage,
 	}}
 	// If the definition does not suit so old a time, only a rerun fails, and says why.
-	t := &turn{Service: s, ctx: ctx, now: cmp.Or(old.Created, old.Nominal), job: draft.Job, app: app}
+	t := s.trialTurn(ctx, draft.Job, app)
+	t.now = cmp.Or(old.Created, old.Nominal)
 	if err := t.derive(a); err != nil && !diag.IsMistake(err) {
 		return nil, err
 	}
@@ -213,7 +214,7 @@ func (s *Service) TakeOver(ctx context.Context, user string, f *OozieJob) error 
 		r.Taken, j.Counts = now, r.Counts
 		j.Audit = job.NewAuditLog(now, job.Command{Verb: job.Import, User: user})
 		j.Log.Infof(now, "Taken over from Oozie after action %d", j.Last)
-		j.updateStatus(s.p, now)
+		j.updateStatus(now, s.p.Events)
 		if err := s.p.Records.Commit(ctx, append(draft.Changes(), store.Save(r))...); err != nil {
 			return err
 		}

@@ -1,77 +1,65 @@
 package coordinator
 
 import (
-	"context"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/hpdl/diag"
+	"github.com/howdah/howdah/hpdl/props"
 )
 
-// How long a task is left to whoever took it on. They give up at half of that,
+// These are the leases of tasks. A task is given up after half of its lease,
 // so that no late clean-up can delete what the next run has written.
 const (
 	orderLease    = time.Minute
 	clearingLease = 10 * time.Minute
 )
 
-// task is an effect that cannot be part of a commit. An action's record owes it
-// first; the turn whose commit takes the lease does it, and reports to a later turn.
+// task is work for an action that cannot be part of a commit: a command to its workflow, or the
+// clean-up before its rerun. The turn that lists a task commits a lease on it, and a later turn gets its result.
 type task struct {
-	report
-	limit time.Duration
-	do    func(context.Context) (lines []string, err error)
+	// action is a copy from when the task began. Its Task and TaskAt are the task's number and the end of its lease.
+	action Action
+	// deadline is when to give up.
+	deadline time.Time
+
+	// cleanUp is set for a clean-up. Any other task has a command, and a rerun also has conf.
+	cleanUp bool
+	command job.Command
+	conf    props.Traced
 }
 
-// report asks for a visit to an action, and tells how a task went if task is not 0.
-type report struct {
-	number, task int
-	// order is the action's when the task began.
-	order order
+// taskResult is how a task went.
+type taskResult struct {
+	task task
 	// lines are for the action's log.
 	lines []string
 	err   error
 }
 
-// send takes a task on, unless one is under way or put off.
-func (t *turn) send(a *entry, lease time.Duration, do func(context.Context) error) {
-	t.sendLogging(a, lease, func(ctx context.Context) ([]string, error) { return nil, do(ctx) })
-}
-
-// sendLogging is send for a task that has lines for the action's log.
-func (t *turn) sendLogging(a *entry, lease time.Duration, do func(context.Context) (lines []string, err error)) {
+// beginTask lists a task, unless the action has one that is under way or put off.
+func (t *turn) beginTask(a *entry, k task) {
 	if !a.TaskAt.After(t.now) {
-		a.Task, a.TaskAt = a.Task+1, t.now.Add(lease)
-		t.tasks = append(t.tasks, task{report{number: a.Number, task: a.Task, order: a.Order}, lease / 2, do})
+		lease := orderLease
+		if k.cleanUp {
+			lease = clearingLease
+		}
+		a.Task++
+		a.TaskAt = t.now.Add(lease)
+		k.action = *a.Action
+		k.deadline = t.now.Add(lease / 2)
+		t.tasks = append(t.tasks, k)
 	}
 	a.Due = a.TaskAt
 }
 
-func (t *turn) runTasks() []report {
-	reports := make([]report, len(t.tasks))
-	var group errgroup.Group
-	for i, e := range t.tasks {
-		group.Go(func() error {
-			ctx, cancel := context.WithTimeout(t.ctx, e.limit-t.p.Now().Sub(t.now))
-			defer cancel()
-			reports[i] = e.report
-			reports[i].lines, reports[i].err = e.do(ctx)
-			return nil
-		})
-	}
-	_ = group.Wait() // The errors are in the reports.
-	return reports
-}
-
-// applyReport takes in how a task went.
-func (t *turn) applyReport(a *entry, r report) {
+// applyResult records how a task went. One that has failed is tried again, unless it was refused.
+func (t *turn) applyResult(a *entry, r *taskResult) {
 	for _, line := range r.lines {
 		a.Log.Infof(t.now, "%s", line)
 	}
 	switch {
-	case r.task != a.Task:
+	case r.task.action.Task != a.Task:
 		// It was overtaken.
 	case r.err == nil || a.Finished():
 		if a.Clearing {
@@ -81,8 +69,8 @@ func (t *turn) applyReport(a *entry, r report) {
 		a.Failures = 0
 		a.Clearing = false
 		a.Delete = nil
-		// A workflow that suspends itself again at once has still tookEffect.
-		if r.order == orderResume && a.Order == orderResume {
+		// A workflow that suspends itself again at once was still resumed.
+		if r.task.action.Order == orderResume && a.Order == orderResume {
 			a.Order, a.Due = "", time.Time{}
 		}
 	case diag.IsRefusal(r.err) && (a.Status == Waiting || a.Status == Submitted):
@@ -92,19 +80,6 @@ func (t *turn) applyReport(a *entry, r report) {
 		a.TaskAt = a.Failures.Add(t.now, job.SweepInterval)
 		a.Log.Warnf(t.now, "Will try again: %v", r.err)
 	}
-}
-
-func (t *turn) sendOrder(a *entry) {
-	id := a.Workflow
-	command := a.passOn(job.Verb(a.Order))
-	while := t.underWay(a)
-	t.send(a, orderLease, func(ctx context.Context) error { return t.workflows.Command(ctx, id, command, while) })
-}
-
-// underWay is the condition that the task about to be sent has been neither applied of nor overtaken.
-func (t *turn) underWay(a *entry) job.Condition {
-	number, until := a.Task+1, t.now.Add(orderLease)
-	return job.While(t.p, a.Key(), func(a *Action) bool { return a.Task == number && a.TaskAt.Equal(until) })
 }
 
 // resubmit reruns an action's workflow from its failed nodes.
@@ -121,9 +96,6 @@ func (t *turn) resubmit(a *entry) error {
 		return err
 	}
 	conf.Values["oozie.wf.rerun.failnodes"] = "true"
-	id := a.Workflow
-	command := a.passOn(job.Rerun)
-	while := t.underWay(a)
-	t.send(a, orderLease, func(ctx context.Context) error { return t.workflows.RerunWhile(ctx, id, command, conf, while) })
+	t.beginTask(a, task{command: a.passOn(job.Rerun), conf: conf})
 	return nil
 }

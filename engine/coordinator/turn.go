@@ -1,14 +1,11 @@
 package coordinator
 
 import (
-	"bytes"
-	"context"
 	"encoding/json"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/outbox"
 	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/engine/workflow"
@@ -27,16 +24,18 @@ const (
 	workflowMessages = 3
 )
 
-// turn is one commit's worth of work on a job: the records as they were read
-// and changed, and what to do once they are stored.
+// turn is one commit's worth of work on a job. Its methods are the rules. They change the
+// records in memory and list effects, and have no means to write, send or start anything.
+// Whatever else they need to know they ask of read. transact.go commits and performs the result.
 type turn struct {
-	*Service
-	ctx context.Context
-	now time.Time
-	job *Job
-	app *coordinatordef.App
+	read reader
+	now  time.Time
+	job  *Job
+	app  *coordinatordef.App
 	// safeMode limits the turn to passing orders on and following workflows.
 	safeMode bool
+	// listener only tells the outboxes whether to keep events. It is nil if nothing listens.
+	listener outbox.Events
 
 	was struct {
 		json []byte
@@ -54,9 +53,8 @@ type turn struct {
 	// startsReader is set once the turn starts an action that has inputs.
 	startsReader bool
 
-	answers *answers
-	drafts  []*workflow.Draft
-	tasks   []task
+	drafts []*workflow.Draft
+	tasks  []task
 }
 
 // entry is an action within a turn.
@@ -74,30 +72,6 @@ type entry struct {
 	removed bool
 }
 
-// transact gives change a turn at a job, and commits what it changed. After a
-// conflict it does so again, so change must have no effect but on the turn.
-func (s *Service) transact(ctx context.Context, id string, change func(*turn) error) (t *turn, err error) {
-	defer s.turns.join(id)()
-	known := &answers{until: s.now().Add(maxChecking), found: map[string]bool{}, down: map[string]error{}}
-	err = store.Retry(ctx, func() error {
-		t = &turn{Service: s, ctx: ctx, now: s.now(), safeMode: s.p.InSafeMode(ctx), answers: known}
-		t.job, err = store.Load[Job](ctx, s.p.Records, job.Coordinator.Key(id))
-		if err != nil {
-			return err
-		}
-		t.app, err = s.app(ctx, id, t.job.Revision)
-		if err != nil {
-			return err
-		}
-		t.was.json, t.was.due = snapshot(t.job), t.job.Due
-		if err := change(t); err != nil {
-			return err
-		}
-		return t.commit()
-	})
-	return t, err
-}
-
 // snapshot tells later whether a record has changed. Records always encode.
 func snapshot(record store.Record) []byte {
 	data, _ := json.Marshal(record)
@@ -109,11 +83,11 @@ func (t *turn) action(number int) (*entry, error) {
 	if i := slices.IndexFunc(t.actions, func(a *entry) bool { return a.Number == number }); i >= 0 {
 		return t.actions[i], nil
 	}
-	found, err := store.LoadAll[Action](t.ctx, t.p.Records, ActionKey(t.job.ID, number))
-	if len(found) == 0 {
+	found, err := t.read.action(RunID{Job: t.job.ID, Number: number})
+	if found == nil {
 		return nil, err
 	}
-	return t.enter(found[0]), nil
+	return t.enter(found), nil
 }
 
 // enter makes one of the job's actions, as it was read, part of the turn.
@@ -132,7 +106,7 @@ func (t *turn) enter(action *Action) *entry {
 
 func (t *turn) spec(a *entry) (spec *coordinatordef.Action, err error) {
 	if a.spec == nil {
-		a.spec, err = t.actionSpec(t.ctx, a.Action)
+		a.spec, err = t.read.spec(a.Action)
 	}
 	return a.spec, err
 }
@@ -152,7 +126,7 @@ func (t *turn) fits(writes int) bool {
 // receivers is how many writes the messages of the job and its actions can add to a commit.
 func (t *turn) receivers() int {
 	count := 1 // All watchers share one.
-	if t.p.Events != nil {
+	if t.listener != nil {
 		count++
 	}
 	if t.app.Conf[propNotify] != "" {
@@ -211,57 +185,39 @@ func (t *turn) note(a *entry, code string, err error) {
 	a.Log.Errorf(t.now, "%s", message)
 }
 
-// commit stores what changed, if anything did, provided that the job is as it was read.
-func (t *turn) commit() error {
-	t.job.updateStatus(t.p, t.now)
-	changes := t.others
-	for _, a := range t.awaited {
-		changes = append(changes, store.Save(a))
-	}
-	if t.startsReader && t.job.Parent != "" && t.noted == nil {
-		// No rerun of another coordinator may come between the look at the reruns and the start.
-		changes = append(changes, store.Unchanged(t.knownProducers.open.list))
-	}
-	for _, a := range t.actions {
-		more, err := t.changes(a)
-		if err != nil {
-			return err
+// apply updates the actions of as many events as fit, and returns how many that
+// was. It goes on to the job's own work, if asked to.
+func (t *turn) apply(events []event, more bool) (applied int, err error) {
+	for ; applied < len(events) && t.fits(updateWrites); applied++ {
+		if err := t.updateAction(events[applied]); err != nil {
+			return 0, err
 		}
-		changes = append(changes, more...)
 	}
-	if !bytes.Equal(snapshot(t.job), t.was.json) || !t.job.Outbox.Empty() {
-		t.job.Modified = t.now
-		changes = append(changes, store.Save(t.job))
-	} else if len(changes) > 0 {
-		changes = append(changes, store.Unchanged(t.job))
-	} else {
-		return nil
+	if !more {
+		return applied, nil
 	}
-	return t.p.Records.Commit(t.ctx, changes...)
-}
-
-func (t *turn) changes(a *entry) ([]store.Change, error) {
-	if a.Status == Waiting && reached(a.Due, t.now) {
-		a.LateAt = renewed(a.LateAt, t.now)
-	} else {
-		a.LateAt = time.Time{}
+	j := t.job
+	for j.ordered() > 0 && t.fits(updateWrites) && err == nil {
+		err = t.updateAction(event{number: j.ordered()})
 	}
-	changes, err := t.awaitChanges(a)
-	if err != nil || bytes.Equal(snapshot(a.Action), a.was.json) && a.Outbox.Empty() && !a.removed {
-		return nil, err
+	if slices.ContainsFunc(t.actions, func(a *entry) bool { return a.removed }) {
+		return applied, err // One commit cannot both remove an action and make it again.
 	}
-	if a.removed {
-		return append(changes, store.Remove(a.Action)), nil
+	if t.safeMode {
+		return applied, err
 	}
-	a.Modified = t.now
-	if a.Status != a.was.status {
-		if a.Watcher != "" {
-			a.Outbox.Notify(t.now, a.Watcher)
+	if reached(j.beginAt(), t.now) {
+		j.Started = t.now
+	}
+	for err == nil {
+		switch {
+		case reached(j.makeAt(), t.now) && t.fits(updateWrites+startWrites):
+			err = t.makeRun()
+		case reached(j.startAt(t.now), t.now) && t.fits(startWrites+workflowMessages):
+			err = t.start()
+		default:
+			return applied, nil
 		}
-		a.Outbox.Publish(t.p.Events, outbox.Event{Type: outbox.ActionChanged, Time: t.now, Detail: outbox.ActionChange{
-			JobChange:   outbox.JobChange{ID: a.ID(), AppName: t.job.Name, User: t.job.User, Parent: a.Job, Status: string(a.Status)},
-			NominalTime: t.app.Date(a.Nominal), Workflow: a.Workflow, ErrorCode: a.ErrorCode,
-		}})
 	}
-	return append(changes, store.Save(a.Action)), nil
+	return 0, err
 }

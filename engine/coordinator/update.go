@@ -21,7 +21,7 @@ import (
 func (s *Service) Update(ctx context.Context, id, user string, conf props.Map, dryRun bool) (diff string, err error) {
 	err = s.command(ctx, id, func(t *turn) error {
 		j, old := t.job, t.app
-		if len(conf) > 0 && !t.mayReconfigure(user) {
+		if len(conf) > 0 && !s.mayReconfigure(t.job, user) {
 			return diag.Errorf("E0508", "Only the job's owner or an administrator may update its properties")
 		}
 		d, err := s.read(ctx, j.User, props.Traced{Values: replacement(old.Conf, conf), Traces: old.Traces})

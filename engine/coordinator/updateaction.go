@@ -10,15 +10,22 @@ import (
 	"github.com/howdah/howdah/hpdl/diag"
 )
 
+// event asks for an update of an action. It is a wake-up, an order of the job's, or the end of a task.
+type event struct {
+	number int
+	// result is set if a task has ended.
+	result *taskResult
+}
+
 // updateAction brings an action up to date with its job's orders, its inputs, its workflow and the time.
-func (t *turn) updateAction(r report) error {
-	given := t.job.take(r.number)
-	a, err := t.action(r.number)
+func (t *turn) updateAction(e event) error {
+	given := t.job.take(e.number)
+	a, err := t.action(e.number)
 	if a == nil || a.removed {
 		return err
 	}
-	if r.task > 0 {
-		t.applyReport(a, r)
+	if e.result != nil {
+		t.applyResult(a, e.result)
 	}
 	if err := t.beginRerun(a); err != nil {
 		return err
@@ -98,7 +105,7 @@ func (t *turn) skip(a *entry) bool {
 // follow gives an action the status of its workflow, which may also have been
 // suspended or rerun on its own, and sends on any order that has not taken effect.
 func (t *turn) follow(a *entry) error {
-	w, err := t.workflows.Job(t.ctx, a.Workflow)
+	w, err := t.read.workflow(a.Workflow)
 	if diag.IsNoJob(err) {
 		t.workflowPurged(a, err)
 		return nil
@@ -123,7 +130,7 @@ func (t *turn) follow(a *entry) error {
 		a.Due = time.Time{}
 	}
 	if a.Order != "" {
-		t.sendOrder(a)
+		t.beginTask(a, task{command: a.passOn(job.Verb(a.Order))})
 	} else if a.Status == Running || !t.job.Suspends(a.Number) {
 		t.hold(a, false)
 	}
@@ -132,6 +139,9 @@ func (t *turn) follow(a *entry) error {
 
 func (t *turn) copyStatus(a *entry, w *workflow.Job) {
 	status := ActionStatus(w.Status)
+	if a.Finished() && a.Status != Ignored && a.Status != status {
+		t.job.rerunByHand = true
+	}
 	if a.Finished() || a.Status == Submitted {
 		a.ErrorCode, a.ErrorMessage = "", ""
 	}

@@ -64,12 +64,12 @@ func (h *Header) Kind() Kind { return kindsByLetter[h.ID[len(h.ID)-1:]] }
 func (h *Header) Finished() bool { return !h.Ended.IsZero() }
 
 // Announce logs the job's new status, and adds messages about it for its watchers and as an event.
-func (h *Header) Announce(p *Platform) {
-	now, names := p.Now(), announcements[h.Kind()]
+func (h *Header) Announce(now time.Time, listener outbox.Events) {
+	names := announcements[h.Kind()]
 	h.Log.Infof(now, "%s is %s", names.title, h.Status)
 	h.Outbox.Notify(now, h.Watchers...)
 	change := outbox.JobChange{ID: h.ID, AppName: h.Name, User: h.User, Parent: h.Parent, Status: string(h.Status)}
-	h.Outbox.Publish(p.Events, outbox.Event{Type: names.event, Time: now, Detail: change})
+	h.Outbox.Publish(listener, outbox.Event{Type: names.event, Time: now, Detail: change})
 }
 
 var announcements = map[Kind]struct {

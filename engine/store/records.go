@@ -108,12 +108,18 @@ func (r *Records) commit(ctx context.Context, changes []Change) error {
 
 // Load reads one record, or gives ErrNotFound.
 func Load[T any, P Pointer[T]](ctx context.Context, r *Records, key Key) (P, error) {
-	records, err := LoadAll[T, P](ctx, r, key)
-	if err != nil {
-		return nil, err
-	}
-	if len(records) == 0 {
+	record, err := Find[T, P](ctx, r, key)
+	if record == nil && err == nil {
 		return nil, fmt.Errorf("%s: %w", key, ErrNotFound)
+	}
+	return record, err
+}
+
+// Find reads one record, or returns nil if it does not exist.
+func Find[T any, P Pointer[T]](ctx context.Context, r *Records, key Key) (P, error) {
+	records, err := LoadAll[T, P](ctx, r, key)
+	if len(records) == 0 {
+		return nil, err
 	}
 	return records[0], nil
 }

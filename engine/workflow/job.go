@@ -78,7 +78,7 @@ func (j *Job) setStatus(status job.Status, p *job.Platform, conf props.Map) {
 			j.Started, j.WatchAt = now, now.Add(firstWatch)
 		}
 	}
-	j.Announce(p)
+	j.Announce(now, p.Events)
 	if url := conf[propNotifyJob]; url != "" {
 		j.Outbox.CallURL(now, strings.NewReplacer("$jobId", j.ID, "$status", string(status), "$parentId", j.Parent).Replace(url))
 	}
