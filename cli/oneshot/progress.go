@@ -106,7 +106,7 @@ func (p *progress) workflow(id, prefix string) error {
 		if err := p.node(a, prefix); err != nil {
 			return err
 		}
-		over = over && a.Quiet()
+		over = over && a.CleanedUp()
 	}
 	p.over[id] = over
 	if info.Status == job.Suspended {

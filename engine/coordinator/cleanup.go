@@ -17,7 +17,7 @@ var errNotCleanedUp = errors.New("the last run still has something running")
 // nothing running. It returns lines for the action's log.
 func (s *Service) cleanUp(ctx context.Context, user string, a *Action) (lines []string, err error) {
 	if len(a.Runs) > 0 {
-		cleanedUp, err := s.workflows.Quiet(ctx, a.Runs[len(a.Runs)-1])
+		cleanedUp, err := s.workflows.CleanedUp(ctx, a.Runs[len(a.Runs)-1])
 		if !cleanedUp && !diag.IsNoJob(err) {
 			return nil, errors.Join(errNotCleanedUp, err)
 		}

@@ -127,7 +127,7 @@ func (s *Service) childIDs(ctx context.Context, id string, mustBeCleanedUp bool)
 	default:
 		nodes := store.Each[workflow.Node](ctx, s.p.Records, store.Prefix(id, workflow.NodeRecord+"/"))
 		return idsIn(nodes, func(n *workflow.Node) ([]string, error) {
-			if mustBeCleanedUp && !n.Quiet() {
+			if mustBeCleanedUp && !n.CleanedUp() {
 				return nil, errBusy
 			}
 			return n.Children(), nil

@@ -191,7 +191,7 @@ func (x *explainer) node(info *workflow.Info, n *workflow.Node) (finding, error)
 		return f.is("was running when last seen, and cannot be checked now%s", x.lastProblem(n.Log)), nil
 	case n.Waiting != "" && n.Type != "ssh":
 		return f.is("waits for %s", n.Waiting), nil
-	case info.Status == job.Suspended && !n.Launched:
+	case info.Status == job.Suspended && n.Phase != workflow.PhaseLaunched:
 		return f.is("waits for its job to be resumed"), nil
 	case n.ExternalID != "":
 		return f.is("has been running since %s, as %s on %s", x.date(n.Began), n.ExternalID, cmp.Or(n.TrackerURI, "its cluster")), nil

@@ -30,7 +30,7 @@ func TestAKillEndsAFamilyThatMultipliesWithoutWaitingForRetries(t *testing.T) {
 		}
 		w.Must(w.Workflows.Kill(w.Ctx, root, enginetest.User))
 		w.Pass(0)
-		cleanedUp, err := w.Workflows.Quiet(w.Ctx, root)
+		cleanedUp, err := w.Workflows.CleanedUp(w.Ctx, root)
 		if w.Must(err); !cleanedUp || live(w) != 0 || w.Scripts.Unreleased() != 0 || w.Count(job.Workflow) != 31 {
 			t.Errorf("cleanedUp is %t, with %d of %d workflows live and %d scripts left", cleanedUp, live(w), w.Count(job.Workflow), w.Scripts.Unreleased())
 		}

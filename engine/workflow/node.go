@@ -84,17 +84,13 @@ type Node struct {
 	// Waiting says what holds the node up.
 	Waiting string `json:"waiting,omitempty"`
 
+	// Phase says which of the next three fields are set.
+	Phase Phase `json:"phase"`
 	// Lease is held while the engine is starting the attempt.
 	Lease Lease `json:"lease,omitzero"`
-	// Woken says that a wake-up came during the lease, maybe with news that the start has missed.
-	Woken bool `json:"woken,omitempty"`
-	// Launched says that the attempt goes on outside the engine.
-	Launched bool `json:"launched,omitempty"`
-	// Outside says that the attempt may have work or files outside the engine, which must be released.
-	Outside bool `json:"outside,omitempty"`
-	// StartAt is the earliest time to start again.
+	// StartAt is when the pause before a retry ends.
 	StartAt time.Time `json:"startAt,omitzero"`
-	// WakeAt is when to look at the node, if it is unfinished or Outside.
+	// WakeAt is when to take the phase's next step. It is stored as lookAt.
 	WakeAt time.Time `json:"lookAt,omitzero"`
 	// Failures counts the checks and releases in a row that failed. It is stored as setbacks.
 	Failures outbox.Failures `json:"setbacks,omitempty"`
@@ -144,7 +140,7 @@ func (n *Node) Key() store.Key { return nodeKey(n.Job, n.Run, n.Name) }
 // Places implements store.Record.
 func (n *Node) Places() store.Places {
 	places := store.Places{store.Due: store.DuePlace(n.Key(), n.due())}
-	if n.Root != "" && n.Outside && !n.Done() {
+	if n.Root != "" && n.mayHaveWorkOutside() && !n.Done() {
 		places[store.ByKind] = store.Key{Partition: familyPartition(n.Root), Sort: n.ID()}
 	}
 	return places
@@ -168,17 +164,11 @@ func (n *Node) due() time.Time {
 	if n.Done() && len(n.Waiters) > 0 {
 		due = job.Earliest(due, n.Modified)
 	}
-	switch {
-	case n.Lease.Holder != "":
+	if n.Lease.Holder != "" {
 		return job.Earliest(due, n.Lease.Until)
-	case !n.Done() || n.Outside:
-		return job.Earliest(due, n.WakeAt)
 	}
-	return due
+	return job.Earliest(due, n.WakeAt)
 }
-
-// spent reports whether the attempt is over but has yet to be released.
-func (n *Node) spent() bool { return n.Outside && (n.Done() || n.Status == UserRetry) }
 
 // await adds a waiter, and forgets those of replaced executions.
 func (n *Node) await(waiter Waiter) {

@@ -83,14 +83,11 @@ func (t *turn) fail(code, message, externalStatus string) {
 	wait := n.Retry.wait(n.UserRetries)
 	n.UserRetries++
 	n.Finished = now
-	n.Launched = false
 	n.Retries = 0
 	n.Waiting = ""
 	t.setStatus(UserRetry)
-	n.StartAt, n.WakeAt = now.Add(wait), now.Add(wait)
-	if n.Outside {
-		n.WakeAt = now
-	}
+	n.StartAt = now.Add(wait)
+	n.endAttempt(now)
 	n.Log.Warnf(now, "Failed with error code [%s]; retry %d of %d in %s: %s", code, n.UserRetries, n.Retry.Max, wait, message)
 }
 
@@ -123,7 +120,7 @@ func (t *turn) fault(fault *action.Fault) {
 	}
 	n.ErrorCode = fault.Code
 	n.ErrorMessage = fault.Error()
-	n.Launched = false
+	n.startAgain()
 	tries, wait := t.startRetries()
 	switch {
 	case fault.Severity == action.Fatal:

@@ -21,7 +21,7 @@ const (
 )
 
 // turn is a node and its job as they were read, and the rules that change them.
-// The methods in this file do no I/O: the caller commits what they decide.
+// Its methods do no I/O: the caller commits what they decide.
 type turn struct {
 	platform *job.Platform
 	plan     *plan
@@ -47,7 +47,7 @@ func (t *turn) enter(retry RetryPolicy) {
 	now := t.platform.Now()
 	t.node = &Node{
 		Job: t.job.ID, Run: t.plan.Number, Name: t.def.Name, Type: typeOf(t.def), Cred: t.def.Cred,
-		Status: Prep, Created: now, Retry: retry,
+		Status: Prep, Phase: PhasePending, Created: now, Retry: retry,
 	}
 	stops := props.SplitList(t.plan.Conf[propSuspendOn])
 	if t.job.Status == job.Running && t.def.Kind != workflowdef.Start && (slices.Contains(stops, t.def.Name) || slices.Equal(stops, []string{"*"})) {
@@ -56,11 +56,10 @@ func (t *turn) enter(retry RetryPolicy) {
 	}
 }
 
-// ready reports whether an unfinished node with nothing under way may start. If not, it says when to look again.
+// ready reports whether a pending or restarting node may start. If not, it sets WakeAt.
 func (t *turn) ready() bool {
 	n, now := t.node, t.platform.Now()
 	switch {
-	case n.spent():
 	case t.job.Status == job.Suspended:
 		if !n.WakeAt.After(now) {
 			n.WakeAt = now.Add(suspendedCheck)
@@ -105,11 +104,12 @@ func (t *turn) report(result action.Result, err error) {
 	n.ExternalStatus = cmp.Or(result.ExternalStatus, n.ExternalStatus)
 	switch result.State {
 	case action.Deferred:
-		n.Launched, n.StartAt = false, now.Add(cmp.Or(result.Again, time.Second))
+		n.startAgain()
+		n.StartAt = now.Add(cmp.Or(result.Again, time.Second))
 		n.WakeAt = n.StartAt
 	case action.Running:
-		if !n.Launched {
-			n.Launched = true
+		if n.Phase != PhaseLaunched {
+			n.Phase = PhaseLaunched
 			n.Log.Infof(now, "Running as %s", n.ExternalID)
 			t.notify("S:" + string(Running))
 			t.publish()
@@ -143,14 +143,10 @@ func (t *turn) finish(status Status, transition string) {
 	n.Ended = now
 	n.Finished = now
 	t.setStatus(status)
-	n.Launched = false
 	n.Waiting = ""
 	n.Failures = 0
 	n.StartAt = time.Time{}
-	n.WakeAt = time.Time{}
-	if n.Outside {
-		n.WakeAt = now
-	}
+	n.endAttempt(now)
 	switch {
 	case status == Error || status == Failed:
 		n.Log.Errorf(now, "Ended %s with error code [%s]: %s", status, n.ErrorCode, n.ErrorMessage)

@@ -48,7 +48,7 @@ func (s *Service) start(ctx context.Context, t *turn, waiter *Waiter) error {
 	s.leases.Store(l.holder, cancel)
 	defer s.leases.Delete(l.holder)
 	_, external := executor.(action.External)
-	n.Lease, n.Outside = Lease{Holder: l.holder, Until: s.p.Now().Add(leaseTime)}, external
+	n.takeLease(Lease{Holder: l.holder, Until: s.p.Now().Add(leaseTime)}, external)
 	if err := s.commit(ctx, t, nil, ancestorsLive...); err != nil {
 		return err
 	}
@@ -200,21 +200,20 @@ func (l *leased) finish(ctx context.Context, a *executorCall, waiter *Waiter, re
 		if n.Lease.Holder != l.holder {
 			return errLeaseLost
 		}
-		n.Lease = Lease{}
+		woken := !n.WakeAt.IsZero()
+		n.dropLease(l.s.p.Now())
 		a.record(n)
 		switch {
 		case n.Done():
 			// A kill passed this start. Whatever it submitted is released next.
-			n.WakeAt = l.s.p.Now()
 		case t.over():
 			t.abandon()
 		default:
 			t.report(result, startErr)
 		}
-		if n.Woken && n.Launched {
+		if woken && n.Phase == PhaseLaunched {
 			n.WakeAt = l.s.p.Now()
 		}
-		n.Woken = false
 		return nil
 	})
 }

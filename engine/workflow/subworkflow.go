@@ -231,7 +231,7 @@ func (w subWorkflows) Release(ctx context.Context, a *action.Attempt) error {
 		return nil // The child is not ours, or someone has rerun it since it failed.
 	}
 	// Once another call has released the attempt, a rerun may take the child over.
-	unreleased := job.While(w.s.p, nodeKey(a.Job.ID, a.Job.Run, a.Node), func(n *Node) bool { return n.spent() && len(n.Earlier) == a.Number })
+	unreleased := job.While(w.s.p, nodeKey(a.Job.ID, a.Job.Run, a.Node), func(n *Node) bool { return n.NeedsRelease() && len(n.Earlier) == a.Number })
 	if !child.Finished() {
 		parent, err := w.s.loadJob(ctx, a.Job.ID)
 		if err != nil {
@@ -243,7 +243,7 @@ func (w subWorkflows) Release(ctx context.Context, a *action.Attempt) error {
 	}
 	// The child cleans up after itself, and wakes this node as it does. To do it from here would
 	// repeat the work at each level above.
-	if cleanedUp, err := w.s.Quiet(ctx, id); err != nil || cleanedUp {
+	if cleanedUp, err := w.s.CleanedUp(ctx, id); err != nil || cleanedUp {
 		return err
 	}
 	return fmt.Errorf("sub-workflow %s %w", id, errChildBusy)

@@ -122,14 +122,14 @@ func (s *Service) Node(ctx context.Context, j *Job, name string) (*Node, error) 
 	return n, err
 }
 
-// Quiet reports whether a job has finished and has left nothing running.
-func (s *Service) Quiet(ctx context.Context, id string) (bool, error) {
+// CleanedUp reports whether a job has finished and has left nothing running.
+func (s *Service) CleanedUp(ctx context.Context, id string) (bool, error) {
 	j, err := s.Job(ctx, id)
 	if err != nil || !j.Finished() {
 		return false, err
 	}
 	nodes, err := s.allNodes(ctx, id)
-	return err == nil && !slices.ContainsFunc(nodes, func(n *Node) bool { return !n.Quiet() }), err
+	return err == nil && !slices.ContainsFunc(nodes, func(n *Node) bool { return !n.CleanedUp() }), err
 }
 
 func (s *Service) allNodes(ctx context.Context, id string) ([]*Node, error) {

@@ -118,10 +118,10 @@ func (s *Service) updateNodes(ctx context.Context, j *Job) error {
 	for _, n := range nodes {
 		over := j.Finished() || n.Run != j.Run
 		switch {
-		case n.Quiet():
+		case n.CleanedUp():
 		case over:
 			group.Go(func() error { return s.cleanUpNode(ctx, n.Key(), !j.Finished()) })
-		case !n.Launched:
+		case n.Phase != PhaseLaunched:
 			s.p.Soon(ctx, n.Key(), s.p.Now())
 		}
 	}
@@ -133,11 +133,8 @@ func (s *Service) cleanUpNode(ctx context.Context, key store.Key, mustBeCleanedU
 		return err
 	}
 	n, err := store.Load[Node](ctx, s.p.Records, key)
-	if err == nil && !n.Quiet() {
+	if err == nil && !n.CleanedUp() {
 		return errCleaningUp
 	}
 	return err
 }
-
-// Quiet reports whether the node is done and has nothing left running.
-func (n *Node) Quiet() bool { return n.Done() && !n.Outside && n.Lease.Holder == "" }

@@ -21,7 +21,7 @@ func (s *Service) wakeNode(ctx context.Context, key store.Key) error {
 		if err != nil {
 			return err
 		}
-		wasCleanedUp = t.node.Quiet()
+		wasCleanedUp = t.node.CleanedUp()
 		if t.node.Done() {
 			return nil
 		}
@@ -32,7 +32,7 @@ func (s *Service) wakeNode(ctx context.Context, key store.Key) error {
 		return err
 	}
 	err = s.answerAndRelease(ctx, t)
-	if t.node.Quiet() && !wasCleanedUp {
+	if t.node.CleanedUp() && !wasCleanedUp {
 		s.wakeParent(ctx, t.job)
 	}
 	return err
@@ -43,18 +43,20 @@ func (s *Service) wakeNode(ctx context.Context, key store.Key) error {
 func (s *Service) advance(ctx context.Context, t *turn, waiter *Waiter) error {
 	n := t.node
 	before := *n
+	s.dropVoidLease(n)
 	switch {
 	case t.over():
 		t.abandon()
 		s.cancelLease(n.Lease)
-	case s.leaseHeld(n.Lease):
-		n.Woken = n.Woken || waiter == nil && n.Outside
-	case n.Launched:
+	case n.Phase == PhaseWorking || n.Phase == PhaseReleasing:
+	case n.Phase == PhaseStarting:
+		if waiter == nil && n.WakeAt.IsZero() {
+			n.WakeAt = s.p.Now()
+		}
+	case n.Phase == PhaseLaunched:
 		s.check(ctx, t)
 	case !t.ready():
-		n.Lease = Lease{}
 	case s.p.InSafeMode(ctx):
-		n.Lease = Lease{}
 		n.WakeAt = job.Earliest(n.WakeAt, s.p.Now())
 	case t.def.Kind == workflowdef.Action:
 		return s.start(ctx, t, waiter)
@@ -67,7 +69,14 @@ func (s *Service) advance(ctx context.Context, t *turn, waiter *Waiter) error {
 	return s.commit(ctx, t, waiter)
 }
 
-// check asks after an attempt that goes on outside the engine.
+// dropVoidLease drops the lease of a start that has crashed.
+func (s *Service) dropVoidLease(n *Node) {
+	if !s.leaseHeld(n.Lease) {
+		n.dropLease(s.p.Now())
+	}
+}
+
+// check asks the executor how a launched attempt stands.
 func (s *Service) check(ctx context.Context, t *turn) {
 	n := t.node
 	a := s.newCall(ctx, t, n.Attempt, len(n.Earlier))
@@ -90,7 +99,7 @@ func (s *Service) retryLater(n *Node, what string, err error) {
 	}
 }
 
-// answerAndRelease answers a finished node's waiters and releases a spent attempt.
+// answerAndRelease answers a finished node's waiters and releases an attempt that is over.
 func (s *Service) answerAndRelease(ctx context.Context, t *turn) error {
 	n := t.node
 	var answered []Waiter
@@ -104,38 +113,33 @@ func (s *Service) answerAndRelease(ctx context.Context, t *turn) error {
 			}
 		}
 	}
-	var spent *executorCall
+	var release *executorCall
 	var releaseErr error
 	// While a start is under way its holder may yet submit something, so the release waits for it.
-	if n.spent() && !s.leaseHeld(n.Lease) {
-		spent = s.newCall(ctx, t, n.Attempt, len(n.Earlier))
-		releaseErr = s.external(n).Release(ctx, spent.Attempt)
+	if n.NeedsRelease() && !s.leaseHeld(n.Lease) {
+		release = s.newCall(ctx, t, n.Attempt, len(n.Earlier))
+		releaseErr = s.external(n).Release(ctx, release.Attempt)
 	}
-	crashed := n.Done() && n.Lease.Holder != "" && !s.leaseHeld(n.Lease)
 	t.skipWake = false
-	if len(answered) == 0 && spent == nil && !crashed && n.Outbox.Empty() {
+	if len(answered) == 0 && release == nil && n.Outbox.Empty() {
 		s.wakeIfMoved(ctx, t)
 		return failure
 	}
-	lease := n.Lease
 	return errors.Join(failure, s.update(ctx, t, nil, func() error {
 		n := t.node
 		n.Waiters = slices.DeleteFunc(n.Waiters, func(w Waiter) bool { return slices.Contains(answered, w) })
-		if crashed && n.Lease == lease {
-			n.Lease = Lease{}
-		}
-		if spent == nil || spent.Number != len(n.Earlier) || !n.spent() {
+		if release == nil || release.Number != len(n.Earlier) || !n.NeedsRelease() {
 			return nil
 		}
-		spent.record(n)
+		n.dropLease(s.p.Now())
+		release.record(n)
 		if releaseErr != nil {
 			s.retryLater(n, "Cannot clean up yet", releaseErr)
-		} else {
-			n.Outside = false
-			n.Failures = 0
-			n.Waiting = ""
-			n.WakeAt = n.StartAt
+			return nil
 		}
+		n.Failures = 0
+		n.Waiting = ""
+		n.released()
 		return nil
 	}))
 }

@@ -215,7 +215,7 @@ func (w *world) enterNode(by task, n *workflow.Node) (check func()) {
 	}
 	isControl := strings.HasPrefix(n.Type, ":")
 	changed := n.Status != was.Status && n.Status != workflow.Prep && n.Status != workflow.Running
-	if !isControl && (changed || n.Launched && !was.Launched) {
+	if !isControl && (changed || n.Phase == workflow.PhaseLaunched && was.Phase != workflow.PhaseLaunched) {
 		w.expect(by, byEvent, message{n.ID(), string(n.Status)})
 	}
 	return func() { w.auditNode(j, status, n, was) }

@@ -48,7 +48,7 @@ func (w *world) meantToDie(j *tracked) bool {
 	}
 	if j.parent != nil {
 		for _, n := range j.parent.nodes {
-			if n.ExternalID == j.ID && n.Outside && (n.Done() || n.Status == workflow.UserRetry) {
+			if n.ExternalID == j.ID && n.NeedsRelease() {
 				return true
 			}
 		}
@@ -154,6 +154,7 @@ func inputOf(a *coordinator.Action) string {
 
 // auditNode is given the status that the job had before the commit.
 func (w *world) auditNode(j *tracked, status job.Status, n, was *workflow.Node) {
+	w.auditPhase(n, was)
 	if was.Done() {
 		w.require(n.Status == was.Status && n.Ended.Equal(was.Ended), "%s was %s, and is %s", n.ID(), was.Status, n.Status)
 	}
@@ -165,11 +166,11 @@ func (w *world) auditNode(j *tracked, status job.Status, n, was *workflow.Node) 
 		w.require(len(n.Earlier) <= n.Retry.Max, "%s has had %d retries", n.ID(), len(n.Earlier))
 	}
 	app := w.application(n.ExternalID)
-	if n.Quiet() {
+	if n.CleanedUp() {
 		for _, app := range w.applications {
 			w.require(app.job != n.Job || app.run != n.Run || app.node != n.Name || app.state != action.Running, "%s outlives %s", app.id, n.ID())
 		}
-		if child := w.jobs[n.ExternalID]; child != nil && !was.Quiet() {
+		if child := w.jobs[n.ExternalID]; child != nil && !was.CleanedUp() {
 			w.require(child.Finished() || child.byHand, "sub-workflow %s outlives %s", child.ID, n.ID())
 		}
 	}
@@ -196,7 +197,7 @@ func (w *world) auditNode(j *tracked, status job.Status, n, was *workflow.Node) 
 func (w *world) auditApplication(app *application) {
 	j := w.jobs[app.job]
 	n := j.nodes[nodeID{app.run, app.node}]
-	w.require(!n.Quiet() && len(n.Earlier) == app.attempt, "%s starts after attempt %d of %s was released", app.id, app.attempt, n.ID())
+	w.require(!n.CleanedUp() && len(n.Earlier) == app.attempt, "%s starts after attempt %d of %s was released", app.id, app.attempt, n.ID())
 	for _, other := range w.applications {
 		sameNode := other.job == app.job && other.run == app.run && other.node == app.node
 		w.require(!sameNode || other.attempt != app.attempt, "attempt %d of %s has both %s and %s", app.attempt, n.ID(), other.id, app.id)
@@ -215,7 +216,7 @@ func (w *world) auditChange(verb, uri string) {
 		w.fsSteps[uri] = step
 		for _, j := range w.order {
 			for id, n := range j.nodes {
-				w.require(n.Type != "fs" || !n.Quiet() || uri != fsFolder(j.ID, id.run, id.name), "%s %s outlives its action", verb, uri)
+				w.require(n.Type != "fs" || !n.CleanedUp() || uri != fsFolder(j.ID, id.run, id.name), "%s %s outlives its action", verb, uri)
 			}
 		}
 		return

@@ -132,7 +132,7 @@ func (w *world) auditEnd() {
 	for _, j := range w.order {
 		w.require(j.Finished(), "%s never ends: it is %s", j.ID, j.Status)
 		for _, n := range j.nodes {
-			w.require(n.Quiet() && len(n.Waiters) == 0, "%s is left %s", n.ID(), n.Status)
+			w.require(n.CleanedUp() && len(n.Waiters) == 0, "%s is left %s", n.ID(), n.Status)
 		}
 		if j.schedule != nil {
 			w.auditActions(j)
