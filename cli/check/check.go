@@ -140,7 +140,7 @@ func (c *checker) find(path string) (apps []checkout.Application, properties []s
 	return apps, properties, err
 }
 
-// kindOf also tells what a file that is not well-formed was meant to be.
+// kindOf also finds what a file that is not well-formed was meant to be.
 func (c *checker) kindOf(file string) job.Kind {
 	d := c.document(file)
 	if d.Document != nil {
@@ -192,7 +192,7 @@ func (c *checker) configured(file string, found []checkout.Application) *walk {
 	}
 	if err != nil {
 		w := c.start(app, conf, "", nil)
-		(&visit{walk: w, part: w.top}).refusal(diag.Position{File: c.shown(file)}, err, nil)
+		(&validator{walk: w, part: w.top}).refusal(diag.Position{File: c.shown(file)}, err)
 		return w
 	}
 	return c.start(app, conf, c.shown(file), nil)

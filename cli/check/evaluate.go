@@ -7,6 +7,8 @@ import (
 
 	"github.com/howdah/howdah/hpdl/diag"
 	"github.com/howdah/howdah/hpdl/el"
+	"github.com/howdah/howdah/hpdl/props"
+	"github.com/howdah/howdah/hpdl/workflowdef"
 	"github.com/howdah/howdah/hpdl/xmldoc"
 )
 
@@ -23,9 +25,9 @@ var (
 	dateFields = []string{"YEAR", "MONTH", "DAY", "HOUR", "MINUTE", "MINUTES", "HOURS", "DAYS"}
 )
 
-// guess is an el.Env that computes what the properties decide, and defers the rest.
-type guess struct {
-	v *visit
+// partialEnv is an el.Env that computes what the properties decide, and defers the rest.
+type partialEnv struct {
+	v *validator
 	// language has the constants and the functions. Only those without a prefix are called.
 	language el.Env
 
@@ -34,110 +36,130 @@ type guess struct {
 	tested []string
 	// nodes has the function and the node of each question about a node.
 	nodes [][2]string
-	// vague says that the value depends on a property that is not known.
-	vague, fromAppPath bool
+	// uncertain says that the value depends on a property that is not known, or that the text is wrong.
+	uncertain   bool
+	fromAppPath bool
 }
 
-func (g *guess) Variable(name string) (any, bool) {
-	value := xmldoc.Trim(g.v.conf[name])
-	if value == "" {
-		if constant, ok := g.language.Variable(name); ok {
-			return constant, true
-		}
-		g.missing, g.vague = with(g.missing, name), true
-		return el.Deferred(name), true
+func (env *partialEnv) Variable(name string) (any, bool) {
+	if _, ok := env.v.conf[name]; ok {
+		env.used = with(env.used, name)
+		part := env.v.traced().Part(name)
+		return env.property(part.Holding(part.Trace().Trim())), true
 	}
-	g.used = with(g.used, name)
-	return g.property(name, value), true
-}
-
-// property gives a value that is partly unknown as a variable, which evaluate fills in.
-func (g *guess) property(name, value string) any {
-	g.fromAppPath = g.fromAppPath || strings.HasSuffix(name, ".application.path")
-	if isUnknown(value) || reference.MatchString(value) {
-		g.vague = true
-		return el.Deferred(name)
+	if constant, ok := env.language.Variable(name); ok {
+		return constant, true
 	}
-	return value
+	env.missing = with(env.missing, name)
+	env.uncertain = true
+	return el.Deferred(name), true
 }
 
-func (g *guess) Function(name string) (el.Function, bool) {
-	f, ok := g.language.Function(name)
+// property defers a value that is partly unknown. fillIn later puts in what is known of it.
+func (env *partialEnv) property(part props.Part) any {
+	env.fromAppPath = env.fromAppPath || strings.HasSuffix(part.Property, ".application.path")
+	if value := part.String(); isUnknown(value) || reference.MatchString(value) {
+		env.uncertain = true
+		return el.Deferred(part.Property)
+	}
+	return part
+}
+
+func (env *partialEnv) Function(name string) (el.Function, bool) {
+	f, ok := env.language.Function(name)
 	if ok && (strings.Contains(name, ":") || name == "timestamp") {
-		f.Call = func(_ el.Env, args el.Args) (any, error) { return g.call(name, args), nil }
+		f.Call = func(_ el.Env, args el.Args) (any, error) { return env.call(name, args), nil }
 	}
 	return f, ok
 }
 
-func (g *guess) call(function string, args el.Args) any {
+func (env *partialEnv) call(function string, args el.Args) any {
 	switch function {
 	case "wf:user", "coord:user":
-		return g.v.conf["user.name"]
+		return env.v.user
 	case "wf:appPath":
-		g.fromAppPath = true
-		return g.v.uri
+		env.fromAppPath = true
+		return env.v.conf[workflowdef.PathProperty]
 	case "wf:conf", "coord:conf", "bundle:conf":
 		name := args.String(0)
-		g.tested = with(g.tested, name)
-		if g.v.conf[name] != "" {
-			return g.property(name, g.v.conf[name])
-		} else if !g.v.mayBeGiven(name) {
+		env.tested = with(env.tested, name)
+		if _, ok := env.v.conf[name]; ok {
+			return env.property(env.v.traced().Part(name))
+		}
+		if !env.v.mayBeGiven(name) {
 			return nil
 		}
-		g.vague = true
+		env.uncertain = true
 	case "hadoop:conf":
-		g.vague = true
+		env.uncertain = true
 	case "wf:transition", "wf:errorCode", "wf:errorMessage", "wf:actionData", "hadoop:counters",
 		"wf:actionExternalId", "wf:actionExternalStatus", "wf:actionTrackerUri":
-		g.nodes = append(g.nodes, [2]string{function, args.String(0)})
+		env.nodes = append(env.nodes, [2]string{function, args.String(0)})
 	}
 	return el.DeferCall(function, args...)
 }
 
 // Names implements el.Lister.
-func (g *guess) Names() (variables, functions []string) {
-	if lister, ok := g.language.(el.Lister); ok {
+func (env *partialEnv) Names() (variables, functions []string) {
+	if lister, ok := env.language.(el.Lister); ok {
 		return lister.Names()
 	}
 	return nil, nil
 }
 
 // evaluate reports a text's mistakes, and returns as much of its value as is known.
-// The guess is vague if the text is wrong, too.
-func (v *visit) evaluate(at func() diag.Position, text string, language el.Env) (string, *guess) {
-	g := &guess{v: v, language: language}
+// inXML says that the engine decodes the values in this text, as el.EvaluateXML does.
+func (v *validator) evaluate(at func() diag.Position, text string, language el.Env, inXML bool) (props.Trace, *partialEnv) {
+	env := &partialEnv{v: v, language: language}
 	if strings.Contains(strings.ReplaceAll(text, `\#{`, ""), "#{") {
 		v.report(Note, "difference", at(), "`#{…}` is plain text in Howdah; Oozie 5.2.1 would read it as an expression")
 	}
-	if !strings.Contains(text, "${") {
-		return xmldoc.Trim(text), g
+	evaluate := el.Trace
+	if inXML {
+		evaluate = el.TraceXML
 	}
-	value, err := el.Evaluate(text, g)
+	trace, err := evaluate(text, env)
 	if err != nil {
 		v.mistake(at(), err)
-		g.vague = true
-		return unknown, g
+		env.uncertain = true
+		return props.Trace{{Text: unknown}}, env
 	}
-	v.variables(at, text, g)
-	v.expressionTraps(at, text, g)
-	value = xmldoc.Trim(leftOver.ReplaceAllStringFunc(value, func(left string) string {
-		if known := v.conf[left[2:len(left)-1]]; known != "" {
-			return leftOver.ReplaceAllString(known, unknown)
+	if !strings.Contains(text, "${") {
+		return trace.Trim(), env
+	}
+	v.variables(at, text, env)
+	v.expressionTraps(at, text, env)
+	trace = v.fillIn(trace, inXML).Trim()
+	if env.fromAppPath {
+		v.own[trace.String()] = true
+	}
+	return trace, env
+}
+
+// fillIn puts what is known of each deferred property in its place, and marks the other deferred parts as unknown.
+func (v *validator) fillIn(trace props.Trace, inXML bool) props.Trace {
+	for i, part := range trace {
+		name := strings.TrimSuffix(strings.TrimPrefix(part.String(), "${"), "}")
+		if part.String() != "${"+name+"}" || v.conf[name] == "" {
+			continue
 		}
-		return unknown
-	}))
-	if g.fromAppPath {
-		v.own[value] = true
+		known := props.Trace{v.traced().Part(name)}
+		if inXML {
+			known = known.Map(xmldoc.Unescape)
+		}
+		trace[i] = known[0]
 	}
-	return value, g
+	return trace.Map(func(stretch string) string { return leftOver.ReplaceAllString(stretch, unknown) })
 }
 
-func (v *visit) mistake(at diag.Position, err error) {
-	v.report(Error, "expression", at, "%s", diag.Message(err))
+// text is evaluate for a text whose values are not decoded.
+func (v *validator) text(at diag.Position, text string, language el.Env) string {
+	trace, _ := v.evaluate(func() diag.Position { return at }, text, language, false)
+	return trace.String()
 }
 
-func (v *visit) variables(at func() diag.Position, text string, g *guess) {
-	missing := slices.DeleteFunc(g.missing, func(name string) bool { return slices.Contains(g.tested, name) && v.mayBeGiven(name) })
+func (v *validator) variables(at func() diag.Position, text string, env *partialEnv) {
+	missing := slices.DeleteFunc(env.missing, func(name string) bool { return slices.Contains(env.tested, name) && v.mayBeGiven(name) })
 	for _, match := range hyphenated.FindAllStringSubmatch(text, -1) {
 		operands, before := strings.Split(match[1], "-"), len(missing)
 		missing = slices.DeleteFunc(missing, func(name string) bool { return slices.Contains(operands, name) })
@@ -152,7 +174,7 @@ func (v *visit) variables(at func() diag.Position, text string, g *guess) {
 	for _, name := range missing {
 		v.undefined(at(), "the variable", name)
 	}
-	for _, name := range g.used {
+	for _, name := range env.used {
 		match := reference.FindStringSubmatch(v.conf[name])
 		switch {
 		case match == nil || slices.Contains(dateFields, match[1]):
@@ -164,21 +186,20 @@ func (v *visit) variables(at func() diag.Position, text string, g *guess) {
 	}
 }
 
-// mayBeGiven reports whether a file of properties that is not here could define a
-// name. Those that begin with oozie. reach every sub-workflow.
-func (v *visit) mayBeGiven(name string) bool {
-	return v.from == "" || strings.HasPrefix(name, "oozie.") && v.parent != nil && v.parent.mayBeGiven(name)
+// mayBeGiven reports whether a file of properties that is not here could define a name.
+func (v *validator) mayBeGiven(name string) bool {
+	return v.from == "" || workflowdef.IsAlwaysInherited(name) && v.parent != nil && v.parent.mayBeGiven(name)
 }
 
-func (v *visit) undefined(at diag.Position, what, name string) {
+func (v *validator) undefined(at diag.Position, what, name string) {
 	if v.mayBeGiven(name) {
 		v.part.Needed.Properties = with(v.part.Needed.Properties, name)
 		return
 	}
 	why := v.from
-	if _, empty := v.conf[name]; empty {
+	if slices.Contains(v.empty, name) {
 		why = "its value is empty, which counts as undefined"
-	} else if hint := diag.Hint(name, v.conf.Names()); hint != "" {
+	} else if hint := diag.Hint(name, props.Merge(v.received.Values, v.conf).Names()); hint != "" {
 		why += "; " + hint
 	}
 	v.report(Error, "undefined", at, "%s %s is not defined: %s", what, diag.Quote(name), why)

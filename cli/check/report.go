@@ -53,6 +53,8 @@ type Application struct {
 	Uses []*Application `json:"uses,omitempty"`
 
 	calls []*Application
+	// hasDottedNote is set once a name with dots has been noted, since one note serves for all.
+	hasDottedNote bool
 }
 
 // Needed is what must come from outside the checked files.

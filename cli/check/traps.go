@@ -2,6 +2,7 @@ package check
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -12,21 +13,17 @@ import (
 	"github.com/howdah/howdah/hpdl/workflowdef"
 )
 
-const dottedNote = "reads the property of that name in Howdah; Oozie would fail, unless a build fills it in first"
-
-func isDotted(f Finding) bool { return strings.HasSuffix(f.Message, dottedNote) }
-
 var (
 	comparison = regexp.MustCompile(`(?:\$\{|\(|\band|\bor)\s*([A-Za-z_]\w*)\s+(?:gt|lt|ge|le|[<>]=?)\s+([A-Za-z_]\w*)\s*(?:\}|\)|\?|and\b|or\b)`)
 	fixedHours = regexp.MustCompile(`^\$\{\s*coord:hours\((\d+)\)\s*\}$`)
 )
 
-func (v *visit) expressionTraps(at func() diag.Position, text string, g *guess) {
+func (v *validator) expressionTraps(at func() diag.Position, text string, env *partialEnv) {
 	numeric := func(name string) bool {
 		_, err := strconv.ParseFloat(v.conf[name], 64)
 		return err == nil
 	}
-	if len(g.used) > 1 {
+	if len(env.used) > 1 {
 		for _, match := range comparison.FindAllStringSubmatch(text, -1) {
 			if numeric(match[1]) && numeric(match[2]) {
 				v.report(Warning, "trap", at(), "`%s` and `%s` are compared as text, in which 10 is less than 9; write `%[1]s + 0`", match[1], match[2])
@@ -38,7 +35,7 @@ func (v *visit) expressionTraps(at func() diag.Position, text string, g *guess) 
 	}
 }
 
-func (v *visit) retries(n *workflowdef.Node) {
+func (v *validator) retries(n *workflowdef.Node) {
 	v.text(n.Position, n.RetryPolicy, el.Scope{})
 	for _, attribute := range [][2]string{{"retry-max", n.RetryMax}, {"retry-interval", n.RetryInterval}} {
 		text := v.text(n.Position, attribute[1], el.Scope{})
@@ -55,7 +52,7 @@ func (v *visit) retries(n *workflowdef.Node) {
 }
 
 // sharedHandlers notes the actions that several branches of one fork go to on an error.
-func (v *visit) sharedHandlers(app *workflowdef.App) {
+func (v *validator) sharedHandlers(app *workflowdef.App) {
 	for _, fork := range app.Nodes {
 		if fork.Kind != workflowdef.Fork || !app.Reachable(fork) {
 			continue
@@ -83,9 +80,9 @@ func (v *visit) sharedHandlers(app *workflowdef.App) {
 	}
 }
 
-func (v *visit) scheduleTraps(r *reading) {
+func (v *validator) scheduleTraps(r *coordinatorTexts) {
 	root := v.doc.Root
-	frequency, zoneName := r.values[spot{root, "@frequency"}], r.values[spot{root, "@timezone"}]
+	frequency, zoneName := r.attribute(root, "frequency"), r.attribute(root, "timezone")
 	if zone, err := calendar.Zone(zoneName); err == nil {
 		fields := strings.Fields(frequency)
 		winter, summer := offsets(zone)
@@ -109,8 +106,8 @@ func (v *visit) scheduleTraps(r *reading) {
 	if timeout := root.FindElement("controls/timeout"); timeout != nil && strings.HasPrefix(r.text(timeout), "-") {
 		v.report(Note, "difference", v.at(timeout), "a negative timeout never expires in Howdah; Oozie gives up after 60 days")
 	}
-	start, startErr := calendar.Parse(r.values[spot{root, "@start"}])
-	end, endErr := calendar.Parse(r.values[spot{root, "@end"}])
+	start, startErr := calendar.Parse(r.attribute(root, "start"))
+	end, endErr := calendar.Parse(r.attribute(root, "end"))
 	if now := time.Now(); startErr == nil && endErr == nil && start.Before(now.AddDate(0, -1, 0)) && end.After(now) {
 		v.report(Warning, "trap", v.at(root), "a new job would catch up on every run since %s; move the start, or take a running job over with `howdah import`", start.Format(time.DateOnly))
 	}
@@ -122,4 +119,25 @@ func offsets(zone *time.Location) (winter, summer int) {
 	_, winter = time.Date(year, time.January, 15, 0, 0, 0, 0, zone).Zone()
 	_, summer = time.Date(year, time.July, 15, 0, 0, 0, 0, zone).Zone()
 	return winter, summer
+}
+
+// nodeTraps looks at what one of a node's texts has asked for.
+func (v *validator) nodeTraps(n *workflowdef.Node, at func() diag.Position, env *partialEnv) {
+	for _, question := range env.nodes {
+		function, name := question[0], question[1]
+		other := v.doc.workflow.Node(name)
+		switch {
+		case other == nil:
+			v.report(Warning, "trap", at(), "`%s` asks about %s, and there is no such node", function, diag.Quote(name))
+		case function == "wf:actionData" && other.Body.NotNil().SelectElement("capture-output") == nil:
+			v.report(Warning, "trap", at(), "%s reads the output of %s, which has no `<capture-output/>`", diag.Quote(n.Name), diag.Quote(name))
+		}
+	}
+	for _, name := range slices.Concat(env.used, env.missing) {
+		isDotted := strings.Contains(name, ".") && (v.conf[name] != "" || v.mayBeGiven(name))
+		if isDotted && !v.part.hasDottedNote && at().File == v.part.File {
+			v.part.hasDottedNote = true
+			v.report(Note, "difference", at(), "`${%s}` reads the property of that name in Howdah; Oozie would fail, unless a build fills it in first", name)
+		}
+	}
 }

@@ -1,16 +1,11 @@
 package check
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
-	"strings"
-	"unicode"
 
 	"github.com/beevik/etree"
 
@@ -23,41 +18,50 @@ import (
 	"github.com/howdah/howdah/hpdl/xmldoc"
 )
 
-// maxVisits bounds the calls that one application is followed through, which can double with each level.
-const maxVisits = 2000
+// maxCalls bounds the calls that one application is followed through, which can double with each level.
+const maxCalls = 2000
 
 // walk is the check of one application and all that it uses.
 type walk struct {
 	*checker
 	checkout *checkout.Checkout
 	file     string
-	top      *Application
+	// user is whom all the jobs run as.
+	user string
+	top  *Application
 	// parts has each definition that was reached, by its absolute path.
 	parts   map[string]*Application
-	visited map[[sha256.Size]byte]bool
+	checked map[[sha256.Size]byte]bool
 	masker  secret.Masker
 }
 
-// given is what a definition gets from whoever submits it.
-type given struct {
-	conf props.Map
+// submission is what a definition gets from whoever submits it.
+type submission struct {
+	submitted props.Traced
 	// from says who should define a missing property. It is empty if a file of properties, which is not here, may.
 	from string
+	// empty lists the properties that would be here if their values were not empty.
+	empty []string
 	// global is what a parent workflow hands down.
 	global string
 	// unlikely, if set, says why an error here may never matter.
 	unlikely string
 }
 
-// visit is the check of one definition with one set of properties.
-type visit struct {
+// validator checks one definition with one set of properties.
+type validator struct {
 	*walk
-	given
-	parent *visit
+	submission
+	parent *validator
 	part   *Application
 	doc    *document
-	// uri is the application path, and dir the local folder.
-	uri, dir string
+	// dir is the application's local folder, and deployedDir the same on the cluster.
+	dir, deployedDir string
+	// received holds the submitted properties as the engine receives them.
+	received props.Traced
+	// conf and traces are the job's final properties, once configure has run.
+	conf   props.Map
+	traces props.Traces
 	// own has the evaluated texts that were made from the application path.
 	own map[string]bool
 }
@@ -67,17 +71,22 @@ func (c *checker) start(app checkout.Application, conf props.Map, configFile str
 	if co == nil {
 		co = app.Deploy(conf, c.Mounts...)
 	}
-	w := &walk{checker: c, checkout: co, file: app.File(), parts: map[string]*Application{}, visited: map[[sha256.Size]byte]bool{}}
-	g := given{conf: conf}
-	if configFile != "" {
-		g.from = configFile + " does not set it"
+	w := &walk{checker: c, checkout: co, file: app.File(), user: conf["user.name"], parts: map[string]*Application{}, checked: map[[sha256.Size]byte]bool{}}
+	s := submission{submitted: props.Traced{Values: conf}}
+	for _, name := range conf.Names() {
+		if conf[name] == "" {
+			s.empty = append(s.empty, name)
+		}
 	}
-	w.top = w.enter(nil, app, g)
+	if configFile != "" {
+		s.from = configFile + " does not set it"
+	}
+	w.top = w.enter(nil, app, s)
 	w.top.Properties = configFile
 	return w
 }
 
-func (w *walk) enter(parent *visit, app checkout.Application, g given) *Application {
+func (w *walk) enter(parent *validator, app checkout.Application, s submission) *Application {
 	file := app.File()
 	part := w.parts[file]
 	if part == nil {
@@ -92,18 +101,29 @@ func (w *walk) enter(parent *visit, app checkout.Application, g given) *Applicat
 			return part
 		}
 	}
-	v := &visit{walk: w, given: g, parent: parent, part: part, doc: w.document(file), uri: g.conf[app.Kind.PathProperty()], dir: filepath.Dir(file), own: map[string]bool{}}
-	key := sha256.Sum256(fmt.Append(nil, file, g))
-	if w.visited[key] {
+	v := &validator{walk: w, submission: s, parent: parent, part: part, doc: w.document(file), dir: filepath.Dir(file), own: map[string]bool{}}
+	key := sha256.Sum256(fmt.Append(nil, file, s))
+	if w.checked[key] {
 		return part
-	} else if len(w.visited) >= maxVisits {
-		v.report(Note, "unchecked", v.whole(), "not checked for each of its callers: the application makes more than %d calls", maxVisits)
+	} else if len(w.checked) >= maxCalls {
+		v.report(Note, "unchecked", v.whole(), "not checked for each of its callers: the application makes more than %d calls", maxCalls)
 		return part
 	}
-	w.visited[key] = true
-	w.masker.Props(g.conf)
+	w.checked[key] = true
+	w.masker.Props(s.submitted.Values)
 	if !v.problems(v.doc.problems) {
 		return part
+	}
+	v.refusal(v.whole(), secret.CheckDefinition(part.File, v.doc.data))
+	var err error
+	v.received, err = props.Receive(s.submitted, w.user)
+	if err != nil {
+		v.refusal(v.whole(), err)
+		return part
+	}
+	v.deployedDir = v.deployed(v.received.Values[app.Kind.PathProperty()])
+	if app.Path == file {
+		v.deployedDir = paths.Dir(v.deployedDir)
 	}
 	switch app.Kind {
 	case job.Bundle:
@@ -116,11 +136,19 @@ func (w *walk) enter(parent *visit, app checkout.Application, g given) *Applicat
 	return part
 }
 
-// follow checks the application that a definition names.
-func (v *visit) follow(at diag.Position, kind job.Kind, uri string, g given) {
-	if u := paths.Parse(uri); uri != "" && u.Scheme == "" && !path.IsAbs(u.Path) && !isUnknown(uri) {
-		uri = path.Join("/user", v.conf["user.name"], uri)
+// child begins the submission of a job that inherits all of this one's properties.
+// own is what the definition adds to them: a property whose name is not known may be any.
+func (v *validator) child(own props.Map) submission {
+	s := submission{from: v.from, empty: v.empty, unlikely: v.unlikely}
+	if slices.ContainsFunc(own.Names(), isUnknown) {
+		s.from = ""
 	}
+	return s
+}
+
+// follow checks the application that a submission names.
+func (v *validator) follow(at diag.Position, kind job.Kind, s submission) {
+	uri := s.submitted.Values[kind.PathProperty()]
 	local := v.locate(at, "the "+string(kind), uri, holds(kind))
 	if local == "" {
 		if isUnknown(path.Base(uri)) {
@@ -128,11 +156,17 @@ func (v *visit) follow(at diag.Position, kind job.Kind, uri string, g given) {
 		}
 		return
 	}
-	v.checkout.MountApplication(uri, local)
-	app := checkout.Application{Kind: kind, Path: local}
-	app.Point(g.conf, uri)
-	g.unlikely = v.unlikely
-	v.part.calls = with(v.part.calls, v.enter(v, app, g))
+	v.checkout.MountApplication(v.deployed(uri), local)
+	called := v.enter(v, checkout.Application{Kind: kind, Path: local}, s)
+	v.part.calls = with(v.part.calls, called)
+}
+
+// deployed returns where a path is on the cluster, as far as that is known.
+func (v *validator) deployed(uri string) string {
+	if uri == "" || isUnknown(uri) {
+		return uri
+	}
+	return paths.InFolder(paths.Home(v.user), uri)
 }
 
 func holds(kind job.Kind) func(string) bool {
@@ -143,14 +177,16 @@ func holds(kind job.Kind) func(string) bool {
 
 // locate returns the local path for a URI, or else "". What should be part of the
 // application is then missing; anything else is needed on the cluster.
-func (v *visit) locate(at diag.Position, what, uri string, acceptable func(string) bool) string {
+func (v *validator) locate(at diag.Position, what, uri string, acceptable func(string) bool) string {
+	isOwn := v.own[uri]
+	uri = v.deployed(uri)
 	local := v.checkout.Find(uri, acceptable)
 	mounted := v.checkout.Mounted(uri)
 	switch {
 	case local != "" || isUnknown(path.Base(uri)):
 	case uri == "":
 		v.report(Error, "missing-file", at, "the path of %s is empty", what)
-	case v.own[uri] && mounted != "" && !isUnknown(mounted):
+	case isOwn && mounted != "" && !isUnknown(mounted):
 		v.report(Error, "missing-file", at, "%s is not at %s", what, v.shown(mounted))
 	default:
 		v.part.Needed.Paths = with(v.part.Needed.Paths, v.masker.Text(uri))
@@ -159,8 +195,8 @@ func (v *visit) locate(at diag.Position, what, uri string, acceptable func(strin
 }
 
 // appFile is locate for a file whose path may be relative to the application.
-func (v *visit) appFile(at diag.Position, what, name string) string {
-	if u := paths.Parse(name); u.Scheme != "" || path.IsAbs(u.Path) || isUnknown(name) {
+func (v *validator) appFile(at diag.Position, what, name string) string {
+	if !paths.IsRelative(name) || isUnknown(name) {
 		return v.locate(at, what, name, checkout.Exists)
 	}
 	if local := filepath.Join(v.dir, name); checkout.Exists(local) {
@@ -171,7 +207,7 @@ func (v *visit) appFile(at diag.Position, what, name string) string {
 }
 
 // defaults reads a file of default properties, if it is there.
-func (v *visit) defaults(local string) props.Map {
+func (v *validator) defaults(local string) props.Map {
 	if !checkout.IsFile(local) {
 		return nil
 	}
@@ -180,87 +216,36 @@ func (v *visit) defaults(local string) props.Map {
 	if err == nil {
 		conf, err = props.ParseXML(v.shown(local), data)
 	}
-	v.refusal(diag.Position{File: v.shown(local)}, err, nil)
+	v.refusal(diag.Position{File: v.shown(local)}, err)
 	return conf
 }
 
-// configure settles the properties as a submission does, and reports whether it could.
-func (v *visit) configure(defaults props.Map) bool {
-	submitted, err := v.conf.Expand()
-	conf := props.Merge(defaults.Defined(), submitted)
+// layering is the Layer function of one kind of definition.
+type layering func(root *etree.Element, received props.Traced, defaults props.Map) (props.Traced, error)
+
+// configure works out the job's final properties, and reports whether it could.
+// A required parameter that is missing gets an unknown value, so that the check can go on.
+func (v *validator) configure(layer layering, defaults props.Map) bool {
 	for parameter := range v.doc.Root.SelectElement("parameters").NotNil().SelectElementsSeq("property") {
-		if name := xmldoc.Text(parameter, "name"); name != "" && conf[name] == "" && parameter.SelectElement("value") == nil {
-			v.undefined(v.doc.Position(parameter), "the parameter", name)
-			conf[name] = unknown
+		name := xmldoc.Text(parameter, "name")
+		isSet := v.received.Values[name] != "" || defaults[name] != ""
+		if name != "" && !isSet && parameter.SelectElement("value") == nil {
+			v.undefined(v.at(parameter), "the parameter", name)
+			v.received.Values[name] = unknown
 		}
 	}
-	err = cmp.Or(err, conf.ApplyParameters(v.doc.Root.SelectElement("parameters")))
-	if err == nil {
-		conf, err = conf.Resolve()
-	}
-	v.refusal(v.whole(), err, nil)
+	conf, err := layer(v.doc.Root, v.received, defaults)
 	if err != nil {
+		v.refusal(v.whole(), err)
 		return false
 	}
-	v.masker.Props(conf)
-	for name, value := range v.conf {
-		if _, set := conf[name]; !set && value == "" {
-			conf[name] = "" // for the hint
-		}
-	}
-	v.conf = conf
+	v.conf, v.traces = conf.Values, conf.Traces
+	v.masker.Props(v.conf)
 	return true
 }
 
-func (v *visit) whole() diag.Position { return diag.Position{File: v.part.File} }
+func (v *validator) traced() props.Traced { return props.Traced{Values: v.conf, Traces: v.traces} }
 
-func (v *visit) at(element *etree.Element) diag.Position { return v.doc.Position(element) }
+func (v *validator) whole() diag.Position { return diag.Position{File: v.part.File} }
 
-// report adds a finding, unless the file has one that says the same.
-func (v *visit) report(severity Severity, rule string, at diag.Position, format string, args ...any) {
-	message := strings.Join(strings.FieldsFunc(v.masker.Text(fmt.Sprintf(format, args...)), unicode.IsControl), " ")
-	same := func(f Finding) bool { return f.Message == message }
-	if slices.ContainsFunc(v.part.Findings, same) || len(v.part.Findings) >= 10*diag.MaxProblems && severity != Error {
-		return
-	}
-	if severity == Error && v.unlikely != "" {
-		severity, message = Warning, message+" ("+v.unlikely+")"
-	}
-	if !slices.ContainsFunc(v.part.Findings, same) && len(v.part.Findings) < 11*diag.MaxProblems {
-		v.part.Findings = append(v.part.Findings, Finding{at.File, at.Line, at.Column, severity, rule, message})
-	}
-}
-
-// problems reports a parser's problems, and returns whether all are warnings.
-func (v *visit) problems(problems diag.Problems) bool {
-	for _, p := range problems {
-		at, severity := p.Position, Error
-		if p.Warning {
-			severity = Warning
-		}
-		p.Position, p.Warning = diag.Position{}, false
-		v.report(severity, "definition", at, "%s", p)
-	}
-	return problems.Err() == nil
-}
-
-var placed = regexp.MustCompile(`^(E\d+: )?([^` + "`" + `]+?):(\d+)(?::(\d+))?: (E\d+: )?(.*)`)
-
-// refusal reports each line of an error, which may be nil, at the place that the line names.
-func (v *visit) refusal(at diag.Position, err error, doubtful func(diag.Position, string) bool) {
-	if err == nil {
-		return
-	}
-	for line := range strings.Lines(err.Error()) {
-		code, message := "", strings.TrimSpace(line)
-		if part := placed.FindStringSubmatch(message); part != nil {
-			at = diag.Position{File: part[2]}
-			at.Line, _ = strconv.Atoi(part[3])
-			at.Column, _ = strconv.Atoi(part[4])
-			code, message = part[1]+part[5], part[6]
-		}
-		if doubtful == nil || !doubtful(at, message) {
-			v.report(Error, "definition", at, "%s%s", code, message)
-		}
-	}
-}
+func (v *validator) at(element *etree.Element) diag.Position { return v.doc.Position(element) }

@@ -1,18 +1,13 @@
 package check
 
 import (
-	"cmp"
-	"net/url"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/beevik/etree"
 
 	"github.com/howdah/howdah/cli/checkout"
-	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/hpdl/diag"
 	"github.com/howdah/howdah/hpdl/el"
 	"github.com/howdah/howdah/hpdl/props"
@@ -27,12 +22,10 @@ func (noRun) Job() workflowdef.Job { return workflowdef.Job{} }
 
 var (
 	workflowLanguage = workflowdef.NewEnv(noRun{})
-	inEngine         = []string{"fs", "email", "http", "ssh", "sub-workflow"}
-	// programs has what an action type runs on the cluster, if that has another name.
-	programs = map[string]string{"map-reduce": "mapred", "spark": "spark-submit", "hive2": "beeline", "distcp": "hadoop"}
+	slaLanguage      = workflowdef.NewSLAEnv(noRun{})
 )
 
-func (v *visit) workflow() {
+func (v *validator) workflow() {
 	app := v.doc.workflow
 	if app == nil {
 		var problems diag.Problems
@@ -42,21 +35,16 @@ func (v *visit) workflow() {
 		}
 		v.doc.workflow = app
 	}
-	defaults := v.defaults(filepath.Join(v.dir, "config-default.xml"))
-	if submitted, err := v.conf.Expand(); err == nil {
-		for _, uri := range slices.Backward(props.SplitList(submitted["oozie.default.configuration.path"])) {
-			local := v.locate(v.whole(), "the default configuration", uri, checkout.IsFile)
-			defaults = props.Merge(defaults, v.defaults(local))
-			if local == "" {
-				v.from = "" // It may define anything.
-			}
+	defaults := v.defaults(filepath.Join(v.dir, workflowdef.DefaultsFile))
+	for _, uri := range workflowdef.SharedDefaults(v.received.Values) {
+		local := v.locate(v.whole(), "the default configuration", uri, checkout.IsFile)
+		defaults = props.Merge(defaults, v.defaults(local))
+		if local == "" {
+			v.from = "" // The file may define anything.
 		}
 	}
-	if !v.configure(defaults) {
+	if !v.configure(workflowdef.Layer, defaults) {
 		return
-	}
-	if _, err := app.Configure(props.Traced{Values: v.conf}, nil); diag.Code(err) == "E0808" {
-		v.refusal(v.whole(), err, nil)
 	}
 	if v.conf.Bool(workflowdef.ForkCheckProperty, true) {
 		v.forks(app)
@@ -64,11 +52,13 @@ func (v *visit) workflow() {
 	v.problems(slices.DeleteFunc(app.Warnings(), func(p diag.Problem) bool { return p.Code == el.Code }))
 	v.text(v.at(v.doc.Root), app.Name, el.Scope{})
 	defaults, err := workflowdef.ActionDefaults(defaults, v.conf)
-	v.refusal(v.whole(), err, nil)
+	v.refusal(v.whole(), err)
 
 	for _, n := range app.Nodes {
 		v.retries(n)
+		v.sla(n.SLA)
 	}
+	v.sla(app.SLA)
 	taken, outer := v.taken(app), v.unlikely
 	for _, n := range app.Nodes {
 		v.unlikely = outer
@@ -82,20 +72,49 @@ func (v *visit) workflow() {
 			}
 		case n.Kind == workflowdef.Kill:
 			v.unlikely = "in a kill message, which is then lost"
-			v.nodeText(n, func() diag.Position { return n.Position }, n.Message)
+			at := func() diag.Position { return n.Position }
+			_, env := v.evaluate(at, n.Message, workflowLanguage, false)
+			v.nodeTraps(n, at, env)
 		case n.Kind == workflowdef.Decision:
-			v.body(n, xmldoc.Copy(n.Body))
+			v.body(n, n.Body)
 		case n.Kind == workflowdef.Action:
-			body, err := app.EffectiveBody(n, v.global, defaults)
-			v.refusal(n.Position, err, nil)
-			if err == nil {
-				v.action(n, v.body(n, body))
+			source, err := app.EffectiveBody(n, v.global, defaults)
+			if err != nil {
+				v.refusal(n.Position, err)
+				continue
 			}
+			body := v.body(n, source)
+			v.removals(body)
+			v.action(n, body)
 		}
 	}
 }
 
-func (v *visit) forks(app *workflowdef.App) {
+// sla checks an <sla:info>, which may be nil. The engine evaluates them all at submission.
+func (v *validator) sla(info *etree.Element) {
+	if info != nil {
+		v.element(info, slaLanguage, v.originIn(info), nil)
+	}
+}
+
+// body evaluates a node's body, with what it has taken from <global>.
+func (v *validator) body(n *workflowdef.Node, source *etree.Element) evaluated {
+	origin := func(tag, text string) diag.Position {
+		if found := findOriginal(n.Body, tag, text); found != nil {
+			return v.at(found)
+		}
+		for up := v; up != nil && up.doc.workflow != nil; up = up.parent {
+			if found := findOriginal(up.doc.workflow.Global, tag, text); found != nil {
+				return up.at(found)
+			}
+		}
+		return n.Position
+	}
+	inspect := func(at func() diag.Position, env *partialEnv) { v.nodeTraps(n, at, env) }
+	return v.element(source, workflowLanguage, origin, inspect)
+}
+
+func (v *validator) forks(app *workflowdef.App) {
 	outer := v.unlikely
 	if v.mayBeGiven(workflowdef.ForkCheckProperty) {
 		v.unlikely = "unless the job sets " + workflowdef.ForkCheckProperty + "=false"
@@ -107,13 +126,8 @@ func (v *visit) forks(app *workflowdef.App) {
 	}
 }
 
-func (v *visit) text(at diag.Position, text string, language el.Env) string {
-	value, _ := v.evaluate(func() diag.Position { return at }, text, language)
-	return value
-}
-
-// taken returns the nodes that a run can reach, given the decisions that the properties settle.
-func (v *visit) taken(app *workflowdef.App) map[*workflowdef.Node]bool {
+// taken returns the nodes that a run can reach, given the decisions that the properties decide.
+func (v *validator) taken(app *workflowdef.App) map[*workflowdef.Node]bool {
 	taken := map[*workflowdef.Node]bool{}
 	for next := []string{workflowdef.StartName}; len(next) > 0; {
 		n := app.Node(next[0])
@@ -127,8 +141,10 @@ func (v *visit) taken(app *workflowdef.App) map[*workflowdef.Node]bool {
 			continue
 		}
 		last := n.Default
-		for _, arm := range n.Cases {
-			value, err := el.Evaluate(arm.Predicate, &guess{v: v, language: workflowLanguage})
+		for i, element := range n.Body.SelectElements("case") {
+			arm := n.Cases[i]
+			predicate, err := el.EvaluateElement(element, &partialEnv{v: v, language: workflowLanguage})
+			value := predicate.NotNil().Text()
 			if err != nil || strings.Contains(value, "${") {
 				next = append(next, arm.To)
 			} else if xmldoc.Trim(value) == "true" {
@@ -139,184 +155,4 @@ func (v *visit) taken(app *workflowdef.App) map[*workflowdef.Node]bool {
 		next = append(next, last)
 	}
 	return taken
-}
-
-// evaluated is a node's body with what is known filled in.
-type evaluated struct {
-	*etree.Element
-	// at gives the place of each element that has a text.
-	at map[*etree.Element]func() diag.Position
-}
-
-// body evaluates a copy of a node's body, in place.
-func (v *visit) body(n *workflowdef.Node, body *etree.Element) evaluated {
-	e := evaluated{body, map[*etree.Element]func() diag.Position{}}
-	wrong := map[*etree.Element]bool{}
-	el.CheckElement(body, workflowLanguage, func(element *etree.Element, err error) {
-		wrong[element] = true
-		v.mistake(v.origin(n, element.Tag, signature(element)), err)
-	})
-	xmldoc.Walk(body, func(element *etree.Element) {
-		text := signature(element)
-		at := sync.OnceValue(func() diag.Position { return v.origin(n, element.Tag, text) })
-		e.at[element] = at
-		if wrong[element] {
-			element.SetText(unknown)
-			return
-		}
-		for _, attr := range element.Attr {
-			v.nodeText(n, at, attr.Value)
-		}
-		if text := xmldoc.Trim(element.Text()); text != "" {
-			element.SetText(v.nodeText(n, at, text))
-		}
-	})
-	return e
-}
-
-func signature(element *etree.Element) string {
-	text := xmldoc.Trim(element.Text())
-	for _, attr := range element.Attr {
-		text += " " + attr.Value
-	}
-	return text
-}
-
-// origin finds the element that a copy was made from: in the node, in <global>, or in a parent's.
-func (v *visit) origin(n *workflowdef.Node, tag, text string) diag.Position {
-	var found *etree.Element
-	search := func(section *etree.Element) bool {
-		xmldoc.Walk(section.NotNil(), func(element *etree.Element) {
-			if found == nil && element.Tag == tag && signature(element) == text {
-				found = element
-			}
-		})
-		return found != nil
-	}
-	if search(n.Body) {
-		return v.at(found)
-	}
-	for up := v; up != nil && up.doc.workflow != nil; up = up.parent {
-		if search(up.doc.workflow.Global) {
-			return up.at(found)
-		}
-	}
-	return n.Position
-}
-
-func (v *visit) nodeText(n *workflowdef.Node, at func() diag.Position, text string) string {
-	value, g := v.evaluate(at, text, workflowLanguage)
-	for _, question := range g.nodes {
-		function, name := question[0], question[1]
-		other := v.doc.workflow.Node(name)
-		switch {
-		case other == nil:
-			v.report(Warning, "trap", at(), "`%s` asks about %s, and there is no such node", function, diag.Quote(name))
-		case function == "wf:actionData" && other.Body.NotNil().SelectElement("capture-output") == nil:
-			v.report(Warning, "trap", at(), "%s reads the output of %s, which has no `<capture-output/>`", diag.Quote(n.Name), diag.Quote(name))
-		}
-	}
-	for _, name := range slices.Concat(g.used, g.missing) {
-		if strings.Contains(name, ".") && (v.conf[name] != "" || v.mayBeGiven(name)) && !slices.ContainsFunc(v.part.Findings, isDotted) && at().File == v.part.File {
-			v.report(Note, "difference", at(), "`${%s}` %s", name, dottedNote)
-		}
-	}
-	return value
-}
-
-func (v *visit) action(n *workflowdef.Node, body evaluated) {
-	switch {
-	case n.Type == "sub-workflow":
-		v.subWorkflow(n, body)
-		return
-	case v.launched[n.Type] == nil && !slices.Contains(inEngine, n.Type):
-		v.report(Error, "unsupported", n.Position, "Howdah has no `%s` action", n.Type)
-		return
-	}
-	linked := v.files(n, body)
-	if n.Type == "shell" {
-		v.shell(body, linked)
-	} else if v.launched[n.Type] != nil {
-		v.part.Needed.Programs = with(v.part.Needed.Programs, cmp.Or(programs[n.Type], n.Type))
-	}
-	if n.Cred != "" {
-		v.report(Warning, "unsupported", n.Position, "`cred` has no effect: Howdah does not support Kerberos")
-	}
-}
-
-// files looks for an action's files, and returns their names in its working directory.
-func (v *visit) files(n *workflowdef.Node, body evaluated) (linked []string) {
-	for element := range body.ChildElementsSeq() {
-		at := body.at[element]
-		switch element.Tag {
-		case "file", "archive":
-			for _, entry := range props.SplitList(element.Text()) {
-				file, name, _ := strings.Cut(entry, "#")
-				if plain, err := url.PathUnescape(file); err == nil {
-					file = plain
-				}
-				v.appFile(at(), "the "+element.Tag, file)
-				linked = append(linked, cmp.Or(name, path.Base(file)))
-			}
-		case "script":
-			file, _, _ := strings.Cut(element.Text(), "#")
-			v.appFile(at(), "the script", file)
-		case "job-xml":
-			local := v.appFile(at(), "the job-xml", element.Text())
-			if conf := v.defaults(local); n.Type != "fs" {
-				for _, name := range conf.Names() {
-					v.text(diag.Position{File: v.shown(local)}, conf[name], workflowLanguage)
-				}
-			}
-		}
-	}
-	if jar := body.SelectElement("jar"); jar != nil && !v.supplied(jar.Text(), linked) {
-		if v.conf["oozie.libpath"] == "" && !v.mayBeGiven("oozie.libpath") || strings.Contains(jar.Text(), "/") {
-			v.appFile(body.at[jar](), "the jar", jar.Text())
-		}
-	}
-	return linked
-}
-
-// supplied reports whether an action's working directory may have a file of that name.
-func (v *visit) supplied(name string, linked []string) bool {
-	name = path.Base(name)
-	return slices.Contains(linked, name) || slices.ContainsFunc(linked, isUnknown) || checkout.Exists(filepath.Join(v.dir, "lib", name))
-}
-
-func (v *visit) shell(body evaluated, linked []string) {
-	exec := body.SelectElement("exec")
-	program := exec.Text()
-	top, _, _ := strings.Cut(path.Clean(program), "/")
-	switch {
-	case isUnknown(program) || v.supplied(program, linked) || slices.Contains(linked, top):
-	case !path.IsAbs(program) && checkout.IsFile(filepath.Join(v.dir, program)):
-		v.report(Warning, "trap", body.at[exec](), "%s is in the application's folder, but the action has no `<file>` that brings it", diag.Quote(program))
-	default:
-		v.part.Needed.Programs = with(v.part.Needed.Programs, program)
-	}
-}
-
-func (v *visit) subWorkflow(n *workflowdef.Node, body evaluated) {
-	child := given{conf: props.Map{}, from: "the action " + diag.Quote(n.Name) + " of " + v.part.File + " neither sets it nor propagates its configuration"}
-	propagate := body.SelectElement("propagate-configuration") != nil
-	if propagate {
-		child.from, child.global = v.from, v.doc.workflow.GlobalFor(v.global)
-	}
-	for name, value := range v.conf {
-		if propagate || strings.HasPrefix(name, "oozie.") || name == "user.name" {
-			child.conf[name] = value
-		}
-	}
-	child.add(props.FromElement(body.SelectElement("configuration")))
-	appPath := body.SelectElement("app-path")
-	v.follow(body.at[appPath](), job.Workflow, appPath.Text(), child)
-}
-
-// add overrides properties. One whose name is not known may be any.
-func (g *given) add(conf props.Map) {
-	g.conf = props.Merge(g.conf, conf.Defined())
-	if slices.ContainsFunc(conf.Names(), isUnknown) {
-		g.from = ""
-	}
 }

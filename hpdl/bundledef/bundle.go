@@ -65,9 +65,8 @@ func (e env) Variable(name string) (any, bool) {
 	return e.conf.Part(name), true
 }
 
-// Load checks a definition and evaluates it. The submitted properties, which the
-// caller has expanded, override defaults (bundle-config-default.xml), which override <parameters>.
-func Load(file string, data []byte, submitted props.Traced, defaults props.Map) (*App, error) {
+// Load checks a definition and evaluates it, with the properties that Layer gives.
+func Load(file string, data []byte, received props.Traced, defaults props.Map) (*App, error) {
 	doc, problems := xmldoc.Parse(file, data)
 	if problems.Err() == nil {
 		problems = grammar.CheckAs(doc, Root)
@@ -75,11 +74,7 @@ func Load(file string, data []byte, submitted props.Traced, defaults props.Map) 
 	if err := problems.Err(); err != nil {
 		return nil, err
 	}
-	conf, err := submitted.Over(defaults, doc.Root.SelectElement("parameters"))
-	if err != nil {
-		return nil, err
-	}
-	conf, err = conf.Expand()
+	conf, err := Layer(doc.Root, received, defaults)
 	if err != nil {
 		return nil, err
 	}
@@ -102,6 +97,14 @@ func Load(file string, data []byte, submitted props.Traced, defaults props.Map) 
 	return app, r.problems.Err()
 }
 
+// CheckStart refuses a bundle that has nothing to start.
+func (a *App) CheckStart() error {
+	if len(a.Coordinators) == 0 {
+		return diag.Errorf("E1318", "No coordinator of the bundle is enabled")
+	}
+	return nil
+}
+
 // reader evaluates parts of a definition, and collects the problems.
 type reader struct {
 	doc      *xmldoc.Document
@@ -114,6 +117,11 @@ func (r *reader) coordinator(source *etree.Element) (member Coordinator, enabled
 	if r.failed(source, err) {
 		return Coordinator{Name: source.SelectAttrValue("name", "")}, false
 	}
+	return ReadCoordinator(element)
+}
+
+// ReadCoordinator reads an evaluated <coordinator>.
+func ReadCoordinator(element el.Evaluated) (member Coordinator, enabled bool) {
 	conf := element.Configuration()
 	return Coordinator{
 		Name:   element.SelectAttrValue("name", ""),

@@ -184,9 +184,8 @@ func (a *Action) properties(app *App, progress *Progress) (props.Traced, error) 
 	return properties, nil
 }
 
-// WorkflowConf returns the properties to submit the action's workflow with: the job's, then
-// the action's own, then a rerun's. Those that were made from one that the rerun
-// changes are derived again. None of these can change the user.
+// WorkflowConf returns the properties to submit the action's workflow with. Those that were
+// made from one that a rerun changes are derived again. No layer can change the user.
 func (a *Action) WorkflowConf(progress *Progress, rerun props.Map) (props.Traced, error) {
 	app := *a.app
 	if len(rerun) > 0 {
@@ -200,14 +199,13 @@ func (a *Action) WorkflowConf(progress *Progress, rerun props.Map) (props.Traced
 	if err != nil {
 		return props.Traced{}, err
 	}
-	last := props.Merge(props.Map{"oozie.wf.application.path": app.WorkflowPath}, rerun)
-	conf := props.MergeTraced(app.Traced(), own, props.Traced{Values: last})
-	for _, name := range []string{"user.name", "mapreduce.job.user.name"} {
+	workflow := Workflow{Path: app.WorkflowPath, Nominal: strconv.FormatInt(a.Nominal.UnixMilli(), 10), Own: own, Rerun: rerun}
+	conf := workflow.Layer(app.Traced())
+	for _, name := range props.UserNames {
 		if _, ok := conf.Values[name]; ok {
 			conf.Values[name] = a.app.Conf["user.name"]
 		}
 	}
-	conf.Values["oozie.coord.action.nominal_time"] = strconv.FormatInt(a.Nominal.UnixMilli(), 10)
 	return conf, nil
 }
 

@@ -129,11 +129,18 @@ type Expression struct {
 	Text string `json:"text"`
 	// At is its file and line.
 	At string `json:"at"`
+
+	// position is At in parts. It is not stored, so only Load gives it.
+	position diag.Position
 }
 
 // fail blames the expression for an error.
 func (x Expression) fail(code string, err error) error {
-	return diag.Errorf(code, "%s: %s", x.At, diag.Message(err))
+	failure := diag.Errorf(code, "%s: %s", x.At, diag.Message(err))
+	if x.position.Line > 0 {
+		failure.Problems.Add(x.position, code, diag.Message(err), "")
+	}
+	return failure
 }
 
 // Open readies an App that was read from JSON. It is then safe for concurrent use.

@@ -61,15 +61,15 @@ func (l *loader) include(at *etree.Element) *xmldoc.Document {
 	if l.includes == MaxIncludes+1 {
 		l.refuse(at, codeOther, fmt.Sprintf("more than %d files are included; do they include each other?", MaxIncludes))
 	}
-	if l.trouble != nil || l.problems.Err() != nil {
+	if l.readErr != nil || l.problems.Err() != nil {
 		return nil
 	}
 	data, err := l.Include(uri)
-	if code := diag.Code(err); code != "" {
-		l.refuse(at, code, diag.Message(err))
+	if diag.IsMistake(err) {
+		l.refuse(at, diag.Code(err), diag.Message(err))
 		return nil
 	} else if err != nil {
-		l.trouble = err
+		l.readErr = err
 		return nil
 	}
 	doc, problems := xmldoc.Parse(uri, data)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/beevik/etree"
@@ -19,10 +18,6 @@ import (
 
 // Root is the name of a coordinator's root element.
 const Root = "coordinator-app"
-
-// DefaultsFile, beside a coordinator's definition, holds its default properties.
-// A config-default.xml there belongs to a workflow.
-const DefaultsFile = "coord-config-default.xml"
 
 // Oozie's codes.
 const (
@@ -41,9 +36,6 @@ const (
 )
 
 var defaults = Controls{Timeout: 120, Concurrency: 1, Throttle: 12, Order: FIFO}
-
-// reserved holds the names of constants, which no property may have.
-var reserved = strings.Fields("YEAR MONTH DAY HOUR MINUTE DAYS HOURS MINUTES KB MB GB TB PB RECORDS MAP_IN MAP_OUT REDUCE_IN REDUCE_OUT GROUPS")
 
 // Source is what a coordinator is read from.
 type Source struct {
@@ -76,7 +68,7 @@ func Load(source Source) (app *App, text string, err error) {
 		return nil, "", err
 	}
 	app = &App{Namespace: doc.Root.NamespaceURI(), ProcessingZone: source.ProcessingZone, hadoopConf: source.HadoopConf}
-	conf, err := configure(source, doc.Root)
+	conf, err := Layer(doc.Root, props.Traced{Values: source.Submitted, Traces: source.Traces}, source.Defaults)
 	if err != nil {
 		return nil, "", err
 	}
@@ -91,7 +83,7 @@ func Load(source Source) (app *App, text string, err error) {
 	l.readEvents(doc.Root, l.readDatasets(doc.Root.SelectElement("datasets").NotNil()))
 	l.readLogic(doc.Root.SelectElement("input-logic").NotNil())
 	l.readAction(doc.Root.SelectElement("action"))
-	if err := cmp.Or(l.trouble, l.problems.Err()); err != nil {
+	if err := cmp.Or(l.readErr, l.problems.Err()); err != nil {
 		return nil, "", err
 	}
 	if err := app.Open(source.HadoopConf); err != nil {
@@ -108,18 +100,6 @@ func Load(source Source) (app *App, text string, err error) {
 	return app, doc.Text, nil
 }
 
-func configure(source Source, root *etree.Element) (props.Traced, error) {
-	if err := props.Merge(source.Defaults, source.Submitted).Defined().Forbid(reserved...); err != nil {
-		return props.Traced{}, err
-	}
-	submitted := props.Traced{Values: source.Submitted, Traces: source.Traces}
-	conf, err := submitted.Over(source.Defaults, root.SelectElement("parameters"))
-	if err != nil {
-		return props.Traced{}, err
-	}
-	return conf.Resolve()
-}
-
 // loader fills in an App, and gathers all the mistakes that it meets.
 type loader struct {
 	Source
@@ -127,8 +107,8 @@ type loader struct {
 	// doc is the file being read.
 	doc      *xmldoc.Document
 	problems diag.Problems
-	// trouble is an error that is not the author's.
-	trouble  error
+	// readErr is a failure to read an included file, which is not the author's mistake.
+	readErr  error
 	includes int
 }
 
@@ -151,7 +131,8 @@ func (l *loader) constant(at *etree.Element, text string) (string, bool) {
 }
 
 func (l *loader) expression(at *etree.Element, text string) Expression {
-	return Expression{Text: text, At: l.doc.Position(at).String()}
+	position := l.doc.Position(at)
+	return Expression{Text: text, At: position.String(), position: position}
 }
 
 // attribute evaluates an attribute and reads its value with parse.
@@ -161,8 +142,9 @@ func attribute[T any](l *loader, at *etree.Element, name string, e *env, parse f
 		return value
 	}
 	value, err := parse(text)
-	if err != nil {
-		l.refuse(at, codeAttribute, name+": "+diag.Message(err))
+	if err != nil && !l.problems.Full() {
+		message := name + ": " + diag.Message(err)
+		l.problems = append(l.problems, diag.Problem{Position: l.doc.Position(at), Attribute: name, Code: codeAttribute, Message: message})
 	}
 	return value
 }
@@ -257,7 +239,7 @@ func (l *loader) readAction(action *etree.Element) {
 
 	trial := l.app.trialEnv(propertyPhase)
 	for property := range workflow.SelectElement("configuration").NotNil().SelectElementsSeq("property") {
-		name, _ := l.evaluate(property, xmldoc.Text(property, "name"), trial)
+		name, _ := l.evaluate(property.SelectElement("name"), xmldoc.Text(property, "name"), trial)
 		value := property.SelectElement("value")
 		l.evaluate(value, value.Text(), trial)
 		l.app.Properties = append(l.app.Properties, Property{name, l.expression(value, xmldoc.Trim(value.Text()))})

@@ -45,7 +45,7 @@ func Evaluate(text string, env Env) (string, error) {
 	return trace.String(), err
 }
 
-// Trace is Evaluate, but tells which expression made each part of the result.
+// Trace is Evaluate, but records which expression made each part of the result.
 func Trace(text string, env Env) (props.Trace, error) {
 	e := evaluator{env: env}
 	return e.text(text, false)
@@ -54,9 +54,14 @@ func Trace(text string, env Env) (props.Trace, error) {
 // EvaluateXML is Evaluate for a text that Oozie evaluates within an XML document, which it then
 // parses. A property or a job's value that is well-formed XML text is thus decoded once.
 func EvaluateXML(text string, env Env) (string, error) {
-	e := evaluator{env: env, inXML: true}
-	trace, err := e.text(text, false)
+	trace, err := TraceXML(text, env)
 	return trace.String(), err
+}
+
+// TraceXML is to EvaluateXML what Trace is to Evaluate.
+func TraceXML(text string, env Env) (props.Trace, error) {
+	e := evaluator{env: env, inXML: true}
+	return e.text(text, false)
 }
 
 // escapedHash is how Oozie's users write #{, which Tomcat would evaluate.

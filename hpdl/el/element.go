@@ -24,35 +24,48 @@ type place struct {
 // Oozie evaluates the element's XML source, and parses the result. So, as there, operators
 // with < > or & are mistakes outside CDATA, and values are decoded as EvaluateXML says.
 func EvaluateElement(element *etree.Element, env Env) (Evaluated, error) {
-	result := Evaluated{xmldoc.Copy(element), map[place]props.Trace{}}
+	result := Copy(element)
 	var failure error
 	e := evaluator{env: env}
 	size := 0
-	evaluate := func(at place, text string, inCData bool) string {
+	evaluate := func(element *etree.Element, attribute, text string) {
 		if failure != nil || isPlain(text) {
-			return text
+			return
 		}
-		e.inXML = !inCData
-		result.traces[at], failure = e.text(text, at.attribute == "" && !inCData)
-		text = result.traces[at].String()
-		size += len(text)
+		e.inXML = attribute != "" || !xmldoc.HasCData(element)
+		var trace props.Trace
+		trace, failure = e.text(text, attribute == "" && e.inXML)
+		size += len(trace.String())
 		if size > MaxResult {
 			failure = errTooLong()
 		}
-		return text
+		result.Set(element, attribute, trace)
 	}
 	xmldoc.Walk(result.Element, func(element *etree.Element) {
-		for i, attr := range element.Attr {
-			element.Attr[i].Value = evaluate(place{element, attr.FullKey()}, attr.Value, false)
+		for _, attr := range element.Attr {
+			evaluate(element, attr.FullKey(), attr.Value)
 		}
-		if text := element.Text(); !isPlain(text) {
-			element.SetText(evaluate(place{element, ""}, text, xmldoc.HasCData(element)))
-		}
+		evaluate(element, "", element.Text())
 	})
 	if failure != nil {
 		return Evaluated{}, failure
 	}
 	return result, nil
+}
+
+// Copy returns a copy of an element in which nothing is evaluated yet.
+func Copy(element *etree.Element) Evaluated {
+	return Evaluated{xmldoc.Copy(element), map[place]props.Trace{}}
+}
+
+// Set gives an attribute of one of the copy's elements its value, or the element its text if attribute is "".
+func (e Evaluated) Set(element *etree.Element, attribute string, value props.Trace) {
+	e.traces[place{element, attribute}] = value
+	if attribute == "" {
+		element.SetText(value.String())
+	} else {
+		element.CreateAttr(attribute, value.String())
+	}
 }
 
 // AttributeTrace returns how the expressions in an attribute came out, or nil if it had none.

@@ -17,9 +17,13 @@ func IsRelative(reference string) bool {
 // Home returns the path of a user's home folder on a cluster.
 func Home(user string) string { return path.Join("/user", user) }
 
-// InHome starts a relative reference at the user's home, as Hadoop does with
-// application paths and data. Any other reference stays as it is.
-func InHome(user, reference string) string { return InFolder(Home(user), reference) }
+// InHome starts a relative path at the user's home, as Hadoop does. An absolute one stays as it is.
+func InHome(user, name string) string {
+	if path.IsAbs(name) {
+		return name
+	}
+	return path.Join(Home(user), name)
+}
 
 // InFolder starts a relative reference at a folder, as a coordinator does with its includes.
 // Any other reference stays as it is, so an absolute one is on the default filesystem.

@@ -3,6 +3,8 @@ package secret
 import (
 	"slices"
 	"strings"
+
+	"github.com/howdah/howdah/hpdl/diag"
 )
 
 // IsMasked reports whether a property has the Mask where a secret stands, by name or by form.
@@ -35,4 +37,12 @@ func (f field) isMasked() bool {
 		return f.maskedPiece() != ""
 	}
 	return slices.ContainsFunc(spans(f.text), func(s span) bool { return strings.Contains(s.in(f.text), Mask) })
+}
+
+// CheckDefinition refuses a definition that was saved with a password masked.
+func CheckDefinition(file string, data []byte) error {
+	if name := MaskedIn(string(data)); name != "" {
+		return diag.Errorf("E0303", "%s has %s in [%s], where a password was masked: give its real value", file, Mask, name)
+	}
+	return nil
 }

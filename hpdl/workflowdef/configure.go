@@ -1,7 +1,10 @@
 package workflowdef
 
 import (
+	"slices"
 	"strings"
+
+	"github.com/beevik/etree"
 
 	"github.com/howdah/howdah/hpdl/diag"
 	"github.com/howdah/howdah/hpdl/el"
@@ -14,14 +17,24 @@ var reserved = []string{
 	"RECORDS", "MAP_IN", "MAP_OUT", "REDUCE_IN", "REDUCE_OUT", "GROUPS",
 }
 
-// Configure returns a job's final properties. The submitted ones, which the
-// caller has expanded, override defaults (config-default.xml), which override
-// <parameters>. None of the result is empty.
-//
-// It also refuses what Oozie evaluates at submission, if that fails: the
-// workflow's name and the actions' retry attributes.
-func (a *App) Configure(submitted props.Traced, defaults props.Map) (props.Traced, error) {
-	conf, err := submitted.Over(defaults, a.Parameters)
+// PathProperty names the property that holds a workflow's application path.
+const PathProperty = "oozie.wf.application.path"
+
+// DefaultsFile, beside a workflow's definition, holds its default properties.
+const DefaultsFile = "config-default.xml"
+
+// SharedDefaults lists the further files of defaults that a job's properties name.
+// They override DefaultsFile, and come in the order in which to merge them: the weakest first.
+func SharedDefaults(received props.Map) []string {
+	files := props.SplitList(received["oozie.default.configuration.path"])
+	slices.Reverse(files)
+	return files
+}
+
+// Layer returns a workflow job's final properties. The received ones (see props.Receive)
+// override the defaults, which override <parameters>. None of the result is empty.
+func Layer(root *etree.Element, received props.Traced, defaults props.Map) (props.Traced, error) {
+	conf, err := received.Over(defaults, root.SelectElement("parameters"))
 	if err != nil {
 		return props.Traced{}, err
 	}
@@ -29,11 +42,17 @@ func (a *App) Configure(submitted props.Traced, defaults props.Map) (props.Trace
 		return props.Traced{}, err
 	}
 	conf, err = conf.Resolve()
+	conf.Values = conf.Values.Defined()
+	return conf, err
+}
+
+// Configure is Layer, but also refuses what Oozie evaluates at submission, if that
+// fails: the workflow's name and the actions' retry attributes.
+func (a *App) Configure(received props.Traced, defaults props.Map) (props.Traced, error) {
+	conf, err := Layer(a.doc.Root, received, defaults)
 	if err != nil {
 		return props.Traced{}, err
 	}
-	conf.Values = conf.Values.Defined()
-
 	var problems diag.Problems
 	for _, text := range a.submissionTexts() {
 		if _, err := el.Evaluate(text.text, el.Scope{Properties: conf.Values}); err != nil {

@@ -1,0 +1,124 @@
+package check
+
+import (
+	"cmp"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/howdah/howdah/cli/checkout"
+	"github.com/howdah/howdah/engine/job"
+	"github.com/howdah/howdah/hpdl/diag"
+	"github.com/howdah/howdah/hpdl/paths"
+	"github.com/howdah/howdah/hpdl/props"
+	"github.com/howdah/howdah/hpdl/workflowdef"
+)
+
+var (
+	inEngine = []string{"fs", "email", "http", "ssh", "sub-workflow"}
+	// programs has what an action type runs on the cluster, if that has another name.
+	programs = map[string]string{"map-reduce": "mapred", "spark": "spark-submit", "hive2": "beeline", "distcp": "hadoop"}
+)
+
+func (v *validator) action(n *workflowdef.Node, body evaluated) {
+	switch {
+	case n.Type == "sub-workflow":
+		v.subWorkflow(n, body)
+		return
+	case v.launched[n.Type] == nil && !slices.Contains(inEngine, n.Type):
+		v.report(Error, "unsupported", n.Position, "Howdah has no `%s` action", n.Type)
+		return
+	}
+	linked := v.files(n, body)
+	if n.Type == "shell" {
+		v.shell(body, linked)
+	} else if v.launched[n.Type] != nil {
+		v.part.Needed.Programs = with(v.part.Needed.Programs, cmp.Or(programs[n.Type], n.Type))
+	}
+	if n.Cred != "" {
+		v.report(Warning, "unsupported", n.Position, "`cred` has no effect: Howdah does not support Kerberos")
+	}
+}
+
+// files looks for an action's files, and returns their names in its working directory.
+func (v *validator) files(n *workflowdef.Node, body evaluated) (linked []string) {
+	for element := range body.ChildElementsSeq() {
+		at := body.at[element]
+		switch element.Tag {
+		case "file", "archive":
+			for _, entry := range props.SplitList(element.Text()) {
+				file, name := paths.SplitLink(entry)
+				v.appFile(at(), "the "+element.Tag, file)
+				linked = append(linked, cmp.Or(name, path.Base(file)))
+			}
+		case "script":
+			file, _ := paths.SplitLink(element.Text())
+			v.appFile(at(), "the script", file)
+		case "job-xml":
+			local := v.appFile(at(), "the job-xml", element.Text())
+			if conf := v.defaults(local); n.Type != "fs" {
+				for _, name := range conf.Names() {
+					v.text(diag.Position{File: v.shown(local)}, conf[name], workflowLanguage)
+				}
+			}
+		}
+	}
+	if jar := body.SelectElement("jar"); jar != nil && !v.supplied(jar.Text(), linked) {
+		if v.conf["oozie.libpath"] == "" && !v.mayBeGiven("oozie.libpath") || strings.Contains(jar.Text(), "/") {
+			v.appFile(body.at[jar](), "the jar", jar.Text())
+		}
+	}
+	return linked
+}
+
+// supplied reports whether an action's working directory may have a file of that name.
+func (v *validator) supplied(name string, linked []string) bool {
+	name = path.Base(name)
+	return slices.Contains(linked, name) || slices.ContainsFunc(linked, isUnknown) || checkout.Exists(filepath.Join(v.dir, "lib", name))
+}
+
+func (v *validator) shell(body evaluated, linked []string) {
+	exec := body.SelectElement("exec")
+	program := exec.Text()
+	top, _, _ := strings.Cut(path.Clean(program), "/")
+	switch {
+	case isUnknown(program) || v.supplied(program, linked) || slices.Contains(linked, top):
+	case !path.IsAbs(program) && checkout.IsFile(filepath.Join(v.dir, program)):
+		v.report(Warning, "trap", body.at[exec](), "%s is in the application's folder, but the action has no `<file>` that brings it", diag.Quote(program))
+	default:
+		v.part.Needed.Programs = with(v.part.Needed.Programs, program)
+	}
+}
+
+// removals reports the paths that the engine would refuse to delete, move or drop.
+func (v *validator) removals(body evaluated) {
+	for _, removal := range workflowdef.Removals(body.Evaluated) {
+		at := body.at[removal.Command]
+		uri := removal.Command.SelectAttrValue(removal.Attribute, "")
+		if err := removal.Check(); err != nil {
+			v.mistake(at(), err)
+		} else if removal.Attribute != "target" && paths.Parse(uri).IsRoot() {
+			v.report(Error, "definition", at(), "refusing to %s %s, the root of a filesystem", removal.Command.Tag, diag.Quote(uri))
+		}
+	}
+}
+
+func (v *validator) subWorkflow(n *workflowdef.Node, body evaluated) {
+	own := body.Configuration()
+	child := v.child(own.Values)
+	if workflowdef.Propagates(body.Element) {
+		child.global = v.doc.workflow.GlobalFor(v.global)
+	} else if !slices.ContainsFunc(own.Values.Names(), isUnknown) {
+		child.from = "the action " + diag.Quote(n.Name) + " of " + v.part.File + " neither sets it nor propagates its configuration"
+		child.empty = nil
+	}
+	parent := workflowdef.Parent{ID: unknown, Dir: v.deployedDir, Conf: v.traced()}
+	var err error
+	child.submitted, err = parent.LayerChild(body.Element, own.Traces)
+	if err != nil {
+		v.refusal(n.Position, err)
+		return
+	}
+	v.follow(body.at[body.SelectElement("app-path")](), job.Workflow, child)
+}
