@@ -14,9 +14,9 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/howdah/howdah/connectors/clusters"
-	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/functions/emr"
+	"github.com/howdah/howdah/hpdl/props"
 )
 
 type section = map[string]any
@@ -34,10 +34,10 @@ func configure(ctx context.Context, file string, args []string) error {
 	if *vpc == "" || (*cluster == "") == (*nameNodes == "") || (*nameNodes == "") != (*managers == "") {
 		return errors.New("give VPC, and either EMR, or NAME_NODES and RESOURCE_MANAGERS")
 	}
-	aws, entry := section{"vpc": *vpc, "buckets": job.SplitList(*buckets)}, section{}
+	aws, entry := section{"vpc": *vpc, "buckets": props.SplitList(*buckets)}, section{}
 	all := section{"aws": aws, "clusters": section{"main": entry}}
 	if *cluster == "" {
-		entry["name_nodes"], entry["resource_managers"] = job.SplitList(*nameNodes), job.SplitList(*managers)
+		entry["name_nodes"], entry["resource_managers"] = props.SplitList(*nameNodes), props.SplitList(*managers)
 	} else {
 		facts, err := describe(ctx, *cluster)
 		if err != nil {

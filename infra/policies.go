@@ -7,13 +7,13 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
 	"github.com/aws/jsii-runtime-go"
 
-	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/connectors/metastore"
 	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/functions"
 	"github.com/howdah/howdah/functions/bucket"
 	"github.com/howdah/howdah/functions/emr"
 	"github.com/howdah/howdah/functions/eventbus"
+	"github.com/howdah/howdah/hpdl/paths"
 )
 
 // allow takes the actions with blanks between them.
@@ -153,7 +153,7 @@ func usersBuckets(s *settings.Settings) []string {
 		uris = append(uris, grant.S3...)
 	}
 	for _, uri := range uris {
-		if u := filesystem.Parse(uri); filesystem.IsS3(u.Scheme) {
+		if u := paths.Parse(uri); paths.IsS3(u.Scheme) {
 			buckets = append(buckets, u.Authority)
 		}
 	}

@@ -24,6 +24,7 @@ import (
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/engine/workflow"
+	"github.com/howdah/howdah/hpdl/paths"
 	"github.com/howdah/howdah/hpdl/props"
 )
 
@@ -43,7 +44,7 @@ func Run(ctx context.Context, app checkout.Application, conf props.Map, o Option
 	conf = props.Merge(conf, props.Map{"user.name": o.User})
 	co := app.Deploy(conf, o.Mounts...)
 	check.Follow(app, conf, co, o.Settings)
-	disk, err := openDisk(o.Dir, co, o.Settings, o.User, filesystem.Parse(conf[app.Kind.PathProperty()]))
+	disk, err := openDisk(o.Dir, co, o.Settings, o.User, paths.Parse(conf[app.Kind.PathProperty()]))
 	if err != nil {
 		return "", err
 	}
@@ -106,7 +107,7 @@ func realPath(name string) (string, error) {
 	return real, err
 }
 
-func openDisk(dir string, co *checkout.Checkout, s *settings.Settings, user string, app filesystem.URI) (*disk, error) {
+func openDisk(dir string, co *checkout.Checkout, s *settings.Settings, user string, app paths.URI) (*disk, error) {
 	named, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, err
@@ -116,7 +117,7 @@ func openDisk(dir string, co *checkout.Checkout, s *settings.Settings, user stri
 		return nil, err
 	}
 	for _, m := range co.Mounts() {
-		if local, err := realPath(m.Local); err != nil || checkout.Within(dir, local) {
+		if local, err := realPath(m.Local); err != nil || paths.Within(dir, local) {
 			return nil, cmp.Or(err, errors.New("the sandbox "+named+" holds the application "+m.Local+", which a run could then change: name another folder"))
 		}
 	}

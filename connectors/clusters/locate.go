@@ -52,7 +52,7 @@ func (s *Set) LocatedClusters() (clusters map[string]Cluster, first error) {
 	for _, c := range s.clustersInOrder() {
 		if located, err := s.locate(c); err == nil {
 			clusters[c.Name] = located
-		} else if diag.Code(err) == "" {
+		} else if !diag.IsMistake(err) {
 			first = cmp.Or(first, err)
 		}
 	}

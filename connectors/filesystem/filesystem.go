@@ -107,7 +107,7 @@ var (
 // rather than a failure to get one.
 func IsAnswer(err error) bool {
 	_, refused := errors.AsType[*Refusal](err)
-	return refused || diag.Code(err) != "" ||
+	return refused || diag.IsMistake(err) ||
 		errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrExist) || errors.Is(err, fs.ErrPermission)
 }
 

@@ -18,6 +18,7 @@ import (
 	"github.com/howdah/howdah/connectors/metastore"
 	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/hpdl/diag"
+	"github.com/howdah/howdah/hpdl/paths"
 )
 
 func localSandbox(t *testing.T) sandbox {
@@ -30,7 +31,7 @@ func TestLocal(t *testing.T) { runContract(t, localSandbox, contract, posixContr
 func TestLocalDeleteLeavesWhatALinkPointsTo(t *testing.T) {
 	s := localSandbox(t)
 	s.write("kept/f", "d/")
-	s.ok(os.Symlink("../kept", Parse(s.uri("d/link")).Path))
+	s.ok(os.Symlink("../kept", paths.Parse(s.uri("d/link")).Path))
 	s.ok(s.files.Delete(t.Context(), s.uri("d/link/")))
 	s.has("kept", "kept/f")
 	s.has("d")
@@ -39,7 +40,7 @@ func TestLocalDeleteLeavesWhatALinkPointsTo(t *testing.T) {
 func TestMoveAcrossDevices(t *testing.T) {
 	s := localSandbox(t)
 	s.write("d/e/f", "d/empty/", "taken")
-	dir := Parse(s.root).Path
+	dir := paths.Parse(s.root).Path
 	s.is(moveAcrossDevices(dir+"/d", dir+"/taken", false), fs.ErrExist)
 	s.ok(moveAcrossDevices(dir+"/d", dir+"/new", false))
 	s.has("", "new/", "taken")
@@ -51,7 +52,7 @@ func TestMoveAcrossDevices(t *testing.T) {
 
 func TestTrash(t *testing.T) {
 	s := localSandbox(t)
-	t.Setenv("HOME", Parse(s.uri("home")).Path)
+	t.Setenv("HOME", paths.Parse(s.uri("home")).Path)
 	s.write("x")
 	s.refused(s.files.Trash(t.Context(), s.uri("x"), false))
 	s.ok(s.files.Trash(t.Context(), s.uri("x"), true))
@@ -59,26 +60,26 @@ func TestTrash(t *testing.T) {
 	s.ok(s.files.Trash(t.Context(), s.uri("x"), true))
 	s.write("x/below")
 	s.ok(s.files.Trash(t.Context(), s.uri("x/below"), true))
-	current, old := s.uri("home/.Trash/Current"), Parse(s.root).Path
+	current, old := s.uri("home/.Trash/Current"), paths.Parse(s.root).Path
 	if got := s.names(s.files.Glob(t.Context(), current+"{"+old+"/x*,/*"+old+"/x/below}")); len(got) != 3 {
 		t.Errorf("the trash holds %q", got)
 	}
 	s.refused(s.files.Trash(t.Context(), s.uri("home"), true))
-	s.refused(s.files.Trash(t.Context(), Join(current, old), true))
+	s.refused(s.files.Trash(t.Context(), paths.Join(current, old), true))
 }
 
 func TestURIs(t *testing.T) {
 	for _, c := range [][2]string{
-		{Join("hdfs://nn:8020", "a", "b/"), "hdfs://nn:8020/a/b"},
-		{Join("file:/a", "../../b"), "file:///b"},
-		{Join("a", "b"), "a/b"},
-		{Dir("S3://b/x/"), "s3://b/"},
-		{Base("s3://b/x/y#z?/"), "y#z?"},
-		{Resolve("hdfs://nn/app", "lib/a:b.jar"), "hdfs://nn/app/lib/a:b.jar"},
-		{Resolve("hdfs://nn/app", "../x"), "hdfs://nn/x"},
-		{Resolve("hdfs://nn/app", "/x"), "hdfs://nn/x"},
-		{Resolve("hdfs://nn/app", "//other/x"), "hdfs://other/x"},
-		{Resolve("hdfs://nn/app", "s3a://b//x"), "s3a://b/x"},
+		{paths.Join("hdfs://nn:8020", "a", "b/"), "hdfs://nn:8020/a/b"},
+		{paths.Join("file:/a", "../../b"), "file:///b"},
+		{paths.Join("a", "b"), "a/b"},
+		{paths.Dir("S3://b/x/"), "s3://b/"},
+		{paths.Base("s3://b/x/y#z?/"), "y#z?"},
+		{paths.Resolve("hdfs://nn/app", "lib/a:b.jar"), "hdfs://nn/app/lib/a:b.jar"},
+		{paths.Resolve("hdfs://nn/app", "../x"), "hdfs://nn/x"},
+		{paths.Resolve("hdfs://nn/app", "/x"), "hdfs://nn/x"},
+		{paths.Resolve("hdfs://nn/app", "//other/x"), "hdfs://other/x"},
+		{paths.Resolve("hdfs://nn/app", "s3a://b//x"), "s3a://b/x"},
 	} {
 		if c[0] != c[1] {
 			t.Errorf("got %s, want %s", c[0], c[1])
@@ -209,7 +210,7 @@ type crowded struct{ Files }
 
 func (crowded) List(_ context.Context, uri string) (infos []Info, _ error) {
 	for i := range 300 {
-		infos = append(infos, Info{URI: Join(uri, fmt.Sprint(i)), Dir: true})
+		infos = append(infos, Info{URI: paths.Join(uri, fmt.Sprint(i)), Dir: true})
 	}
 	return infos, nil
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/howdah/howdah/connectors/clusters"
 	"github.com/howdah/howdah/engine/settings"
+	"github.com/howdah/howdah/hpdl/paths"
 	"github.com/howdah/howdah/localstack/testbed/hadoop"
 )
 
@@ -90,10 +91,10 @@ func TestHDFSGroupReplicationAndTrash(t *testing.T) {
 	s.refused(s.files.SetReplication(t.Context(), s.uri("d/f"), 30000))
 	s.ok(hdfsTable(t).As(hadoop.Shared(t).Superuser).Chgrp(t.Context(), s.uri("d/f"), "wheel"))
 	s.ok(s.files.Trash(t.Context(), s.uri("d"), false))
-	home := Parse(s.root).Path
+	home := paths.Parse(s.root).Path
 	info, err := admin.Stat(home + "/.Trash/Current" + home + "/d/f")
 	s.ok(err)
-	if file := info.(*hdfs.FileInfo); file.Replication() != 2 || file.OwnerGroup() != "wheel" || file.Owner() != Base(home) {
+	if file := info.(*hdfs.FileInfo); file.Replication() != 2 || file.OwnerGroup() != "wheel" || file.Owner() != paths.Base(home) {
 		t.Errorf("got %d replicas, %s:%s", file.Replication(), file.Owner(), file.OwnerGroup())
 	}
 }
@@ -116,7 +117,7 @@ func TestHDFSFailsOverAndReconnects(t *testing.T) {
 		go func() { _, _ = io.Copy(conn, nameNode) }()
 		_, _ = io.Copy(cutAt{nameNode, &cut}, conn)
 	})
-	s.files = hdfsTable(t, listen(t, hangUp), relay).As(Base(s.root))
+	s.files = hdfsTable(t, listen(t, hangUp), relay).As(paths.Base(s.root))
 	s.write("a/", "b/", "c/")
 	mu.Lock()
 	if len(conns) != 1 {

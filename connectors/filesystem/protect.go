@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"github.com/howdah/howdah/hpdl/paths"
 )
 
 // CheckRemove is the one rule for what may not be deleted, trashed, moved or replaced.
@@ -26,7 +28,7 @@ func (v view) checkRemove(p place) error {
 }
 
 // isRoot also knows the other names that HDFS has for its root.
-func isRoot(u URI) bool {
+func isRoot(u paths.URI) bool {
 	if u.Scheme == "hdfs" && (u.Path == "/.reserved/raw" || u.Path == "/.reserved/.inodes/16385") {
 		return true
 	}
@@ -104,7 +106,7 @@ func CheckRemoveMatches(ctx context.Context, files Files, pattern string, matche
 	if len(matches) == 0 || !IsGlob(pattern) {
 		return nil
 	}
-	u := Parse(pattern)
+	u := paths.Parse(pattern)
 	alternatives, err := expandBraces(u.Path)
 	if err != nil {
 		return err
@@ -115,11 +117,11 @@ func CheckRemoveMatches(ctx context.Context, files Files, pattern string, matche
 	}
 	for _, alternative := range alternatives {
 		folder, depth := wildEnd(path.Clean(alternative))
-		top := URI{u.Scheme, u.Authority, folder}
+		top := paths.URI{Scheme: u.Scheme, Authority: u.Authority, Path: folder}
 		if depth == 0 || !leadsToRoot(top) {
 			continue
 		}
-		all, err := files.Glob(ctx, Join(top.String(), strings.Repeat("*/", depth)))
+		all, err := files.Glob(ctx, paths.Join(top.String(), strings.Repeat("*/", depth)))
 		if err != nil {
 			return err
 		}
@@ -142,7 +144,7 @@ func wildEnd(pattern string) (folder string, depth int) {
 	return pattern, depth
 }
 
-func leadsToRoot(u URI) bool {
+func leadsToRoot(u paths.URI) bool {
 	if isRoot(u) {
 		return true
 	}
@@ -157,7 +159,7 @@ func leadsToRoot(u URI) bool {
 func allMatched(all []Info, matched map[string]bool) bool {
 	some := false
 	for _, entry := range all {
-		name := Base(entry.URI)
+		name := paths.Base(entry.URI)
 		hidden := strings.HasPrefix(name, ".") || strings.HasPrefix(name, "_")
 		if !matched[entry.URI] && !hidden {
 			return false
@@ -168,4 +170,4 @@ func allMatched(all []Info, matched map[string]bool) bool {
 }
 
 // IsGlob reports whether a pattern has wildcards or alternatives.
-func IsGlob(pattern string) bool { return strings.ContainsAny(Parse(pattern).Path, "*?[{") }
+func IsGlob(pattern string) bool { return strings.ContainsAny(paths.Parse(pattern).Path, "*?[{") }

@@ -8,6 +8,8 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
+
+	"github.com/howdah/howdah/hpdl/paths"
 )
 
 // view is the Files of one user.
@@ -63,7 +65,7 @@ func (v view) List(ctx context.Context, uri string) (entries []Info, err error) 
 		slices.SortFunc(entries, byURI)
 		folder := p.String()
 		for i := range entries {
-			entries[i].URI = Join(folder, entries[i].URI)
+			entries[i].URI = paths.Join(folder, entries[i].URI)
 		}
 		return err
 	})
@@ -130,9 +132,9 @@ func (v view) rename(ctx context.Context, from, to string, overwrite bool) error
 				return err
 			}
 			return fs.ErrExist
-		case within(source.Path, target.Path):
+		case paths.Within(source.Path, target.Path):
 			return refusef("a folder cannot move into itself")
-		case overwrite && within(target.Path, source.Path):
+		case overwrite && paths.Within(target.Path, source.Path):
 			return fs.ErrExist
 		}
 		if err := v.checkRemove(source); err != nil {

@@ -14,6 +14,7 @@ import (
 	"github.com/howdah/howdah/connectors/clusters"
 	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/connectors/yarn"
+	"github.com/howdah/howdah/hpdl/paths"
 )
 
 // letIn is the fix for a daemon that does not answer.
@@ -69,7 +70,7 @@ func (d Doctor) files(ctx context.Context, c clusters.Cluster) (checks []Check) 
 	}
 	fix := letIn("DataNodes' service", "9866 (50010 on Hadoop 2)")
 	if errors.Is(err, fs.ErrPermission) {
-		home := filesystem.Parse(filesystem.Dir(staging)).Path
+		home := paths.Parse(paths.Dir(staging)).Path
 		fix = fmt.Sprintf("As HDFS's superuser, run: hdfs dfs -mkdir -p %s && hdfs dfs -chown %s %[1]s. Each user who submits jobs needs such a folder.", home, d.User)
 	} else if filesystem.IsAnswer(err) {
 		fix = "Set the cluster's `staging` in howdah.yaml to a folder in which the user may write."

@@ -9,6 +9,7 @@ import (
 	"github.com/howdah/howdah/connectors/clusters"
 	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/hpdl/el"
+	"github.com/howdah/howdah/hpdl/paths"
 	"github.com/howdah/howdah/hpdl/props"
 	"github.com/howdah/howdah/hpdl/xmldoc"
 )
@@ -18,7 +19,7 @@ const propTrash = "fs.trash.interval"
 func (r *run) readConfiguration(ctx context.Context) error {
 	r.conf = props.Map{}
 	for _, name := range xmldoc.Texts(r.Body, "job-xml") {
-		uri := filesystem.Resolve(r.Job.AppDir, name)
+		uri := paths.Resolve(r.Job.AppDir, name)
 		data, err := filesystem.ReadFile(ctx, r.Files, uri, xmldoc.MaxSize)
 		if err != nil {
 			return err

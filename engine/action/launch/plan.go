@@ -11,8 +11,8 @@ import (
 
 	"github.com/beevik/etree"
 
-	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/engine/action"
+	"github.com/howdah/howdah/hpdl/paths"
 	"github.com/howdah/howdah/hpdl/props"
 	"github.com/howdah/howdah/hpdl/secret"
 	"github.com/howdah/howdah/hpdl/xmldoc"
@@ -83,7 +83,7 @@ func (r *run) nameNode() (string, error) {
 	if !strings.Contains(uri, "://") {
 		uri = "hdfs://" + uri
 	}
-	if u := filesystem.Parse(uri); u.Scheme != "hdfs" {
+	if u := paths.Parse(uri); u.Scheme != "hdfs" {
 		return u.Scheme + "://" + u.Authority, nil
 	}
 	config, err := r.settings.Cluster(uri)
@@ -132,7 +132,7 @@ func (p *Plan) prepareSteps() (steps []launcher.Step, err error) {
 		if step.Delete {
 			step.URI = p.dataGlob(text)
 		}
-		if path.Clean(text) == "." || step.Delete && filesystem.Parse(step.URI).Path == "/" {
+		if path.Clean(text) == "." || step.Delete && paths.Parse(step.URI).Path == "/" {
 			return nil, refused("prepare: <%s path=%q> names no file or folder; is a property empty?", element.Tag, text)
 		}
 		steps = append(steps, step)

@@ -6,14 +6,14 @@ import (
 	"testing"
 
 	"github.com/howdah/howdah/connectors/clusters"
-	"github.com/howdah/howdah/connectors/filesystem"
+	"github.com/howdah/howdah/hpdl/paths"
 	"github.com/howdah/howdah/localstack/testbed/tools"
 )
 
 func TestPrepareLeavesTheDataFolderAlone(t *testing.T) {
 	t.Parallel()
 	r := localRig(t)
-	r.settings.DataDir = filepath.Join(filesystem.Parse(r.app).Path, "srv/data")
+	r.settings.DataDir = filepath.Join(paths.Parse(r.app).Path, "srv/data")
 	r.settings.LocalDir = filepath.Join(r.settings.DataDir, "local")
 	r.write("srv/a", "")
 	r.write("srv/data/store", "")
@@ -39,7 +39,7 @@ func (r *rig) wantModes(folder, conf string, folders, files fs.FileMode) {
 	r.try(`<git><prepare><mkdir path="APP/` + folder + `/made"/></prepare>` + conf + `<git-uri>file://` + tools.Repository(r.t) +
 		`</git-uri><destination-uri>APP/` + folder + `/clone</destination-uri></git>`).succeed()
 	for name, want := range map[string]fs.FileMode{"": folders, "made": folders, "clone/.git": folders, "clone/branch": files} {
-		info, err := r.files.Stat(r.t.Context(), filesystem.Join(r.app, folder, name))
+		info, err := r.files.Stat(r.t.Context(), paths.Join(r.app, folder, name))
 		r.must(err)
 		if info.Mode != want {
 			r.t.Errorf("%s has mode %o, want %o", info.URI, info.Mode, want)
