@@ -102,7 +102,7 @@ func (s *Service) enqueue(ctx context.Context, changes []store.Change, commit fu
 	return nil
 }
 
-// mayWait reports whether a batch is left to the sweep, or to the next wake-up of its queue.
+// mayWait reports whether a batch is left to the sweep, or to the next batch of its queue that cannot wait.
 // A chain of nodes then costs no wake-ups of its own, and its events go ten to a call.
 func (s *Service) mayWait(b *batch) bool {
 	urgent := func(m Message) bool { return m.Event == nil || m.Event.Type != NodeChanged }

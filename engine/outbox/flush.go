@@ -43,6 +43,8 @@ func (s *Service) flush(ctx context.Context, key store.Key) error {
 			return s.clearDue(ctx, q)
 		case waiting && q.Failures > 0:
 			return ignoreConflict(s.park(ctx, q))
+		case q.Due.IsZero() && s.allMayWait(batches, now):
+			return nil // To send what came in during a call would cost a call for each event.
 		case now.Sub(began) >= flushTime:
 			s.o.Engine.Soon(ctx, key, now)
 			return nil
@@ -52,6 +54,11 @@ func (s *Service) flush(ctx context.Context, key store.Key) error {
 		}
 	}
 	return nil
+}
+
+// allMayWait reports whether the batches hold only nodes' events whose time to share a call is not over.
+func (s *Service) allMayWait(batches []*batch, now time.Time) bool {
+	return !slices.ContainsFunc(batches, func(b *batch) bool { return !s.mayWait(b) || !b.Due.After(now) })
 }
 
 // read returns a queue and its oldest batches. A query is no snapshot, so it reads from the

@@ -33,6 +33,8 @@ const (
 // receiver answers for every host, and as the event bus. The host hung.test never answers.
 type receiver struct {
 	down atomic.Bool
+	// delay is how long Publish takes.
+	delay time.Duration
 
 	mu       sync.Mutex
 	received []string
@@ -59,6 +61,7 @@ func (r *receiver) Publish(_ context.Context, events ...outbox.Event) error {
 	if r.down.Load() {
 		return errors.New("down")
 	}
+	time.Sleep(r.delay)
 	var texts []string
 	for _, event := range events {
 		switch detail := event.Detail.(type) {
@@ -84,7 +87,7 @@ func (r *receiver) expect(w *et.World, want string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if got := strings.Join(r.received, " "); got != want {
-		w.T.Errorf("received %s\nwant  %s", got, want)
+		w.T.Errorf("received %s\nwant     %s", got, want)
 	}
 }
 
@@ -229,17 +232,22 @@ func TestEventsCoverNodesAndOutlastAnyOutageAndARestart(t *testing.T) {
 }
 
 func TestWhereCallsAreBilledTheEventsOfNodesShareThem(t *testing.T) {
-	bus := new(receiver)
-	et.Run(t, func(w *et.World) {
-		w.Pass(0)
-		w.Start(wt.App(wt.Chain("c", 14, et.Do("ok 1s"), "slow", "fail"), wt.Action("slow", et.Do("ok 1h"), "end", "fail")))
-		w.Pass(2 * time.Minute)
-		bus.mu.Lock()
-		defer bus.mu.Unlock()
-		if len(bus.received) != 30 || bus.calls > 4 {
-			w.T.Errorf("%d events came in %d calls, want 30 in 4", len(bus.received), bus.calls)
-		}
-	}, shared, func(ports *engine.Ports) { ports.Events = bus })
+	// While the slow bus takes the job's first event, the events of nodes are sure to come in.
+	for name, delay := range map[string]time.Duration{"quick bus": 0, "slow bus": 1500 * time.Millisecond} {
+		t.Run(name, func(t *testing.T) {
+			bus := &receiver{delay: delay}
+			et.Run(t, func(w *et.World) {
+				w.Pass(0)
+				w.Start(wt.App(wt.Chain("c", 14, et.Do("ok 1s"), "slow", "fail"), wt.Action("slow", et.Do("ok 1h"), "end", "fail")))
+				w.Pass(2 * time.Minute)
+				bus.mu.Lock()
+				defer bus.mu.Unlock()
+				if len(bus.received) != 30 || bus.calls > 4 {
+					w.T.Errorf("%d events came in %d calls, want 30 in 4", len(bus.received), bus.calls)
+				}
+			}, shared, func(ports *engine.Ports) { ports.Events = bus })
+		})
+	}
 }
 
 // outboxWrites counts the writes to batches and queues.
