@@ -26,7 +26,7 @@ import (
 // ministack is an emulator of AWS that deploys templates and runs the functions' own programs.
 type ministack struct {
 	url, dir string
-	// env owes only PATH to this process, so nothing can reach a real account.
+	// env takes only PATH from this process, so nothing can reach a real account.
 	env []string
 }
 

@@ -17,7 +17,7 @@ const bundleNotice = 70 * time.Second
 
 func (m *Migration) date(t time.Time) string { return calendar.Format(t, m.zone) }
 
-func (m *Migration) tell(format string, args ...any) {
+func (m *Migration) report(format string, args ...any) {
 	if m.Progress != nil {
 		m.Progress(fmt.Sprintf(format, args...))
 	}
@@ -57,9 +57,9 @@ func (m *Migration) pauseJob(ctx context.Context, e Entry, at, replaces time.Tim
 	if err != nil {
 		return err
 	}
-	m.tell("Paused %s on Oozie, from %s.", e.ID, m.date(intent.At))
+	m.report("Paused %s on Oozie, from %s.", e.ID, m.date(intent.At))
 	if !replaces.IsZero() {
-		m.tell("That replaces its pause at %s there.", m.date(replaces))
+		m.report("That replaces its pause at %s there.", m.date(replaces))
 	}
 	return nil
 }
@@ -80,25 +80,25 @@ func (m *Migration) apply(ctx context.Context, g *group) error {
 		_, now, err := m.readAtRest(ctx, c)
 		if err != nil {
 			return err
-		} else if !reflect.DeepEqual(now, c.former) {
+		} else if !reflect.DeepEqual(now, c.oozieJob) {
 			return errChanging
 		}
-		if err := m.take(ctx, &c.Entry, c.former); err != nil {
+		if err := m.take(ctx, &c.Entry, c.oozieJob); err != nil {
 			return err
 		}
 	}
 	if h := g.bundle; h != nil && h.State == Ready {
-		return m.take(ctx, &h.Entry, h.former)
+		return m.take(ctx, &h.Entry, h.oozieJob)
 	}
 	return nil
 }
 
-func (m *Migration) take(ctx context.Context, e *Entry, former any) error {
-	if err := m.To.Post(ctx, "take", former, &struct{}{}); err != nil {
+func (m *Migration) take(ctx context.Context, e *Entry, oozieJob any) error {
+	if err := m.To.Post(ctx, "take", oozieJob, &struct{}{}); err != nil {
 		return err
 	}
 	e.State = Imported
-	m.tell("Took %s over.", e.ID)
+	m.report("Took %s over.", e.ID)
 	return nil
 }
 
@@ -112,21 +112,21 @@ func (m *Migration) readAtRest(ctx context.Context, c *member) (*snapshot, coord
 	if state, _ := old.state(now); state != Ready || old.Conf != c.old.Conf || old.Status != c.old.Status || !old.Pause.Equal(c.old.Pause.Time) {
 		return nil, coordinator.OozieJob{}, errChanging
 	}
-	return old, m.former(old, c.former.Origin, c.pauses), nil
+	return old, m.asOozieJob(old, c.oozieJob.Origin, c.pauses), nil
 }
 
 // stage sends a history in batches. Howdah says where to go on, so none is sent twice.
 func (m *Migration) stage(ctx context.Context, c *member) error {
-	old, former, err := m.readAtRest(ctx, c)
+	old, oozieJob, err := m.readAtRest(ctx, c)
 	if err != nil {
 		return err
 	}
-	c.former = former
+	c.oozieJob = oozieJob
 	history, told := old.history(), time.Now()
 	for staged, stalls := (coordinator.Staged{}), 0; !staged.Done; {
 		after := staged.After
 		rest := history[sort.Search(len(history), func(i int) bool { return history[i].Number > after }):]
-		if err := m.To.Post(ctx, "history", coordinator.Batch{OozieJob: former, After: after, Actions: rest[:min(len(rest), pageLength)]}, &staged); err != nil {
+		if err := m.To.Post(ctx, "history", coordinator.Batch{OozieJob: oozieJob, After: after, Actions: rest[:min(len(rest), pageLength)]}, &staged); err != nil {
 			return err
 		}
 		// Another importer, with another view of the job, keeps starting it afresh.
@@ -137,7 +137,7 @@ func (m *Migration) stage(ctx context.Context, c *member) error {
 			}
 		}
 		if time.Since(told) > 10*time.Second {
-			m.tell("Stored %d of the %d actions of %s.", staged.After, c.Last, c.ID)
+			m.report("Stored %d of the %d actions of %s.", staged.After, c.Last, c.ID)
 			told = time.Now()
 		}
 	}

@@ -87,7 +87,7 @@ type Migration struct {
 	Pause, Apply bool
 	// Wait is how long to go on while jobs are draining.
 	Wait time.Duration
-	// Progress hears, concurrently, of each change that is made.
+	// Progress is called, concurrently, for each change that is made.
 	Progress func(line string)
 
 	zone *time.Location

@@ -106,8 +106,8 @@ func (s *snapshot) history() []coordinator.OozieAction {
 	return actions
 }
 
-// former describes the job to Howdah.
-func (s *snapshot) former(origin coordinator.Origin) coordinator.OozieJob {
+// asOozieJob describes the job to Howdah.
+func (s *snapshot) asOozieJob(origin coordinator.Origin) coordinator.OozieJob {
 	history := s.history()
 	data, _ := json.Marshal(history) // It always encodes.
 	f := coordinator.OozieJob{

@@ -31,17 +31,17 @@ type group struct {
 
 type member struct {
 	Entry
-	old    *snapshot
-	former coordinator.OozieJob
-	pauses coordinator.Pauses
+	old      *snapshot
+	oozieJob coordinator.OozieJob
+	pauses   coordinator.Pauses
 	// left marks a bundle's coordinator that has ended and cannot be taken over.
 	left bool
 }
 
 type head struct {
 	Entry
-	old    wire.Bundle
-	former bundle.OozieJob
+	old      wire.Bundle
+	oozieJob bundle.OozieJob
 }
 
 func (g *group) entry() Entry {
@@ -75,7 +75,7 @@ func (m *Migration) survey(ctx context.Context, entry Entry) (*group, error) {
 	if err != nil {
 		return nil, err
 	}
-	h := &head{Entry: newEntry(b.ID, b.Name, b.User), old: b, former: bundle.OozieJob{KickOff: b.Kickoff.Time, Started: b.Start.Time, End: b.End.Time}}
+	h := &head{Entry: newEntry(b.ID, b.Name, b.User), old: b, oozieJob: bundle.OozieJob{KickOff: b.Kickoff.Time, Started: b.Start.Time, End: b.End.Time}}
 	g := &group{bundle: h}
 	slices.SortFunc(b.Coordinators, func(x, y wire.Coordinator) int { return strings.Compare(x.ID, y.ID) })
 	for _, listed := range b.Coordinators {
@@ -88,7 +88,7 @@ func (m *Migration) survey(ctx context.Context, entry Entry) (*group, error) {
 		if c.left {
 			own.ID, own.Refused = "", true
 		}
-		g.members, h.former.Members = append(g.members, c), append(h.former.Members, own)
+		g.members, h.oozieJob.Members = append(g.members, c), append(h.oozieJob.Members, own)
 	}
 	err = m.surveyBundle(ctx, h)
 	for _, c := range g.members {
@@ -123,14 +123,14 @@ func (m *Migration) surveyBundle(ctx context.Context, h *head) error {
 	default:
 		h.set(Draining, "Oozie has yet to mark it PREPPAUSED.")
 	}
-	h.former.Pause = status.Pauses.OwnPause(b.Pause.Time)
-	m.notePause(&h.Entry, b.Status, h.former.Pause)
+	h.oozieJob.Pause = status.Pauses.OwnPause(b.Pause.Time)
+	m.notePause(&h.Entry, b.Status, h.oozieJob.Pause)
 	origin, err := m.origin(ctx, &h.Entry, b.Owner, b.Status, b.Conf, b.Created)
-	h.former.Origin = origin
+	h.oozieJob.Origin = origin
 	if err != nil {
 		return err
 	}
-	return m.check(ctx, &h.Entry, h.former)
+	return m.check(ctx, &h.Entry, h.oozieJob)
 }
 
 func (m *Migration) surveyCoordinator(ctx context.Context, id string) (*member, error) {
@@ -156,13 +156,13 @@ func (m *Migration) surveyCoordinator(ctx context.Context, id string) (*member, 
 		return nil, err
 	}
 	c.pauses = status.Pauses
-	c.former = m.former(old, origin, c.pauses)
-	m.notePause(&c.Entry, old.Status, c.former.Pause)
-	return c, m.check(ctx, &c.Entry, c.former)
+	c.oozieJob = m.asOozieJob(old, origin, c.pauses)
+	m.notePause(&c.Entry, old.Status, c.oozieJob.Pause)
+	return c, m.check(ctx, &c.Entry, c.oozieJob)
 }
 
-func (m *Migration) former(old *snapshot, origin coordinator.Origin, pauses coordinator.Pauses) coordinator.OozieJob {
-	f := old.former(origin)
+func (m *Migration) asOozieJob(old *snapshot, origin coordinator.Origin, pauses coordinator.Pauses) coordinator.OozieJob {
+	f := old.asOozieJob(origin)
 	f.Pause = pauses.OwnPause(old.Pause.Time)
 	f.AcceptDatasets = m.AcceptDatasets
 	return f
@@ -212,12 +212,12 @@ func (m *Migration) origin(ctx context.Context, e *Entry, owner wire.Owner, stat
 }
 
 // check puts Howdah's verdict into an entry.
-func (m *Migration) check(ctx context.Context, e *Entry, former any) error {
+func (m *Migration) check(ctx context.Context, e *Entry, oozieJob any) error {
 	if e.State == Blocked {
 		return nil
 	}
 	var verdict coordinator.Verdict
-	err := m.To.Post(ctx, "check", former, &verdict)
+	err := m.To.Post(ctx, "check", oozieJob, &verdict)
 	if diag.IsRefusal(err) {
 		e.set(Blocked, err.Error())
 		return nil

@@ -14,7 +14,7 @@ import (
 const (
 	// errorCost is what a check that met an error counts as, which spaces its retries.
 	errorCost = 200
-	// recheckPause is the rest that an action takes between checks, for each path in them.
+	// recheckPause is how long an action pauses between checks, for each path in them.
 	recheckPause = 10 * time.Millisecond
 )
 

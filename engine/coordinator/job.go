@@ -25,8 +25,8 @@ const (
 	maxLIFOBacklog = 10_000
 )
 
-// order is what a job still has to tell some of its actions. One commit reaches
-// only a few actions, so a command stores its order, and later turns hand it on.
+// order is a command that a job has yet to pass to some of its actions. One commit reaches
+// only a few actions, so the job stores the order, and later turns pass it on.
 type order string
 
 const (

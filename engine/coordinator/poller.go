@@ -64,7 +64,7 @@ func (p *poller) covers(w *await, now time.Time) bool {
 	return p.Until.After(now.Add(pollerLifetime/2)) && (p.Folders || !w.folder)
 }
 
-// budget is what this process knows of polling one filesystem.
+// budget limits how much this process polls one filesystem.
 type budget struct {
 	rate int
 	// slots bounds the checks that actions make at once, as all do after a restart.
@@ -138,7 +138,7 @@ func (s *Service) ensurePoller(ctx context.Context, w *await) error {
 	})
 }
 
-// poll has a round, unless this process had one just now.
+// poll runs a round of checks, unless this process has just run one.
 func (s *Service) poll(ctx context.Context, key store.Key) (err error) {
 	b := s.budget(key.Partition)
 	now := s.now()

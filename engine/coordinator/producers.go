@@ -287,7 +287,7 @@ func (t *turn) verifyRewritten(a *entry, spec *coordinatordef.Action) error {
 		if len(rewriters) == 0 {
 			continue
 		}
-		// With no answer it is not known to be there, and the usual check reports the trouble.
+		// With no answer it is not known to be there, and the usual check reports the error.
 		if found, _ := t.exists(instance.Flag); !found {
 			a.Progress = coordinatordef.Progress{}
 			return nil

@@ -26,7 +26,7 @@ func resumption(app *coordinatordef.App, f *OozieJob, now time.Time, verdict *Ve
 		for c.passed < a.Number-1 {
 			c.step()
 		}
-		if !c.means(a.Nominal) {
+		if !c.matches(a.Nominal) {
 			mismatches, expected = append(mismatches, a), c.at
 		} else if !c.at.Equal(a.Nominal) {
 			shifted++
@@ -54,11 +54,11 @@ func resumption(app *coordinatordef.App, f *OozieJob, now time.Time, verdict *Ve
 
 	// Oozie can purge a live coordinator's old actions, even all of them.
 	known := c.passed
-	for !c.at.IsZero() && c.at.Before(f.Next) && !c.means(f.Next) && c.at.Before(now) && c.passed < maxImportedActions {
+	for !c.at.IsZero() && c.at.Before(f.Next) && !c.matches(f.Next) && c.at.Before(now) && c.passed < maxImportedActions {
 		c.step()
 	}
 	// Oozie's next time for cron may be the start, from which it has yet to look.
-	if !c.means(f.Next) && (app.Frequency.Cron == "" || c.passed > known || !app.From(f.Next).Equal(c.at)) {
+	if !c.matches(f.Next) && (app.Frequency.Cron == "" || c.passed > known || !app.From(f.Next).Equal(c.at)) {
 		return 0, next, disagreement(app, c.passed+1, f.Next, c.at)
 	}
 	// Oozie passes over one cron time if it meets its pause time just as its throttle runs out.
@@ -91,9 +91,9 @@ func (c *cursor) step() {
 	}
 }
 
-// means reports whether a time of Oozie's stands for the present one. While it catches up,
+// matches reports whether a time of Oozie's stands for the present one. While it catches up,
 // Oozie moves a cron time that follows a gap of a day by the change of the clocks since the start.
-func (c *cursor) means(oozie time.Time) bool {
+func (c *cursor) matches(oozie time.Time) bool {
 	if oozie.Equal(c.at) {
 		return true
 	}

@@ -237,13 +237,13 @@ func TestMistakes(t *testing.T) {
 	})
 }
 
-// listener hears notifications, events and Tells.
+// listener records what is sent to URLs, the event bus and watchers.
 type listener struct {
 	mu      sync.Mutex
 	applied []string
 }
 
-func (l *listener) hear(text string) {
+func (l *listener) receive(text string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.applied = append(l.applied, text)
@@ -257,7 +257,7 @@ func (l *listener) with(prefix string) string {
 }
 
 func (l *listener) RoundTrip(r *http.Request) (*http.Response, error) {
-	l.hear("GET " + r.URL.Query().Get("s"))
+	l.receive("GET " + r.URL.Query().Get("s"))
 	return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(strings.NewReader(""))}, nil
 }
 
@@ -265,9 +265,9 @@ func (l *listener) Publish(_ context.Context, events ...outbox.Event) error {
 	for _, event := range events {
 		switch detail := event.Detail.(type) {
 		case outbox.JobChange:
-			l.hear(fmt.Sprint(event.Type, " ", detail.Status))
+			l.receive(fmt.Sprint(event.Type, " ", detail.Status))
 		case outbox.ActionChange:
-			l.hear(fmt.Sprint(event.Type, " ", detail.Status))
+			l.receive(fmt.Sprint(event.Type, " ", detail.Status))
 		}
 	}
 	return nil
@@ -291,15 +291,15 @@ func TestOthersHearOfChanges(t *testing.T) {
 				return w.rt.Wake(ctx, key)
 			}
 			if id, isSLA := strings.CutPrefix(key.Sort, "test/"); isSLA {
-				l.hear(fmt.Sprint("sla ", must(w.Action(ctx, id)).Status))
+				l.receive(fmt.Sprint("sla ", must(w.Action(ctx, id)).Status))
 			} else {
-				l.hear(fmt.Sprint("bundle ", w.job(key.Partition).Status))
+				l.receive(fmt.Sprint("bundle ", w.job(key.Partition).Status))
 			}
 			return nil
 		}
 		*w.Service = *coordinator.New(w.rt.Platform, w.rt.Workflows, coordinator.Options{
 			Watch: func(_ context.Context, owner string, subjects ...job.Subject) (store.Record, error) {
-				l.hear("watch " + xmldoc.Text(subjects[0].SLA, "nominal-time"))
+				l.receive("watch " + xmldoc.Text(subjects[0].SLA, "nominal-time"))
 				return &slaRecord{Owner: owner}, nil
 			},
 		})

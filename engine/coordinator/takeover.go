@@ -156,7 +156,7 @@ func (s *Service) stageMore(ctx context.Context, draft *Draft, r *Receipt, given
 		if i, ok := slices.BinarySearchFunc(given, number, func(a OozieAction, n int) int { return a.Number - n }); ok {
 			old = given[i]
 		}
-		a, err := s.inherit(ctx, draft, old)
+		a, err := s.importedAction(ctx, draft, old)
 		if err != nil {
 			return err
 		}
@@ -170,8 +170,8 @@ func (s *Service) stageMore(ctx context.Context, draft *Draft, r *Receipt, given
 	return s.p.Records.Commit(ctx, changes...)
 }
 
-// inherit makes the record of a finished action, with the outputs that a rerun deletes.
-func (s *Service) inherit(ctx context.Context, draft *Draft, old OozieAction) (*Action, error) {
+// importedAction makes the record of a finished action, with the outputs that a rerun deletes.
+func (s *Service) importedAction(ctx context.Context, draft *Draft, old OozieAction) (*Action, error) {
 	app, ended := draft.definition.App, cmp.Or(old.Modified, old.Nominal)
 	a := &entry{Action: &Action{
 		Job: draft.Job.ID, Number: old.Number, Status: old.Status, Nominal: old.Nominal, Modified: ended, Ended: ended,

@@ -52,7 +52,7 @@ func (s *Service) Update(ctx context.Context, id, user string, conf props.Map, d
 	return diff, err
 }
 
-// replacement keeps the path and the bundle.
+// replacement returns the properties after an update. They keep the path and the bundle.
 func replacement(old, given props.Map) props.Map {
 	if len(given) == 0 {
 		return old

@@ -194,7 +194,7 @@ func TestAFailedExecutionIsReplacedAndAnAbortedOneKillsTheJob(t *testing.T) {
 type listener struct {
 	mu       sync.Mutex
 	failures int
-	heard    []string
+	received []string
 }
 
 func (l *listener) RoundTrip(r *http.Request) (*http.Response, error) {
@@ -203,7 +203,7 @@ func (l *listener) RoundTrip(r *http.Request) (*http.Response, error) {
 	if l.failures--; l.failures >= 0 {
 		return nil, errors.New("connection refused")
 	}
-	l.heard = append(l.heard, r.URL.Path)
+	l.received = append(l.received, r.URL.Path)
 	return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(strings.NewReader(""))}, nil
 }
 
@@ -215,8 +215,8 @@ func TestNotificationsAreSentEvenAfterFailures(t *testing.T) {
 			"oozie.wf.action.notification.url", "http://n.test/$nodeName/$status")
 		w.Pass(time.Hour)
 		want := []string{"/" + id + "/RUNNING", "/:start:/T:a", "/a/S:RUNNING", "/a/T:end", "/end/T:null", "/" + id + "/SUCCEEDED"}
-		if !slices.Equal(l.heard, want) {
-			w.T.Errorf("heard %q, want %q", l.heard, want)
+		if !slices.Equal(l.received, want) {
+			w.T.Errorf("received %q, want %q", l.received, want)
 		}
 		w.ExpectNothingDue()
 	})

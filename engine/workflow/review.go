@@ -112,8 +112,8 @@ func (r *Review) Attempts(full string) map[string][]AttemptView {
 	return attempts
 }
 
-// again returns an attempt as its executor was handed it.
-func (r *Review) again(ctx context.Context, a AttemptView) (*action.Attempt, error) {
+// executorView returns an attempt as its executor was given it.
+func (r *Review) executorView(ctx context.Context, a AttemptView) (*action.Attempt, error) {
 	run, err := r.s.run(ctx, r.ID, a.Run)
 	if err != nil {
 		return nil, err
@@ -123,7 +123,7 @@ func (r *Review) again(ctx context.Context, a AttemptView) (*action.Attempt, err
 
 // Output returns what one attempt's program has written so far.
 func (r *Review) Output(ctx context.Context, a AttemptView) (string, error) {
-	attempt, err := r.again(ctx, a)
+	attempt, err := r.executorView(ctx, a)
 	if err != nil || attempt.Body == nil {
 		return "", err
 	}
@@ -137,7 +137,7 @@ type Explainer func(context.Context, *settings.Settings, *action.Attempt) (words
 
 // Command returns what explain says of an attempt that has an Action.
 func (r *Review) Command(ctx context.Context, a AttemptView, explain Explainer) (words []string, conf props.Map, err error) {
-	attempt, err := r.again(ctx, a)
+	attempt, err := r.executorView(ctx, a)
 	if err != nil {
 		return nil, nil, err
 	}

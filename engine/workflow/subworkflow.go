@@ -249,7 +249,7 @@ func (w subWorkflows) Release(ctx context.Context, a *action.Attempt) error {
 	return fmt.Errorf("sub-workflow %s %w", id, errChildBusy)
 }
 
-// wakeParent has the action that waits for an unsuccessful sub-workflow see whether that has left anything running.
+// wakeParent wakes the action that waits for an unsuccessful sub-workflow to be cleaned up.
 func (s *Service) wakeParent(ctx context.Context, child *Job) {
 	if !child.Finished() || child.Status == job.Succeeded {
 		return

@@ -89,7 +89,7 @@ func (s *Service) check(ctx context.Context, t *turn) {
 	t.report(result, err)
 }
 
-// retryLater puts off the next look at a node.
+// retryLater puts off a check or a release that has failed.
 func (s *Service) retryLater(n *Node, what string, err error) {
 	now := s.p.Now()
 	n.WakeAt = n.Failures.Add(now, job.SweepInterval)

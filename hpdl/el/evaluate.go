@@ -95,7 +95,7 @@ func (e *evaluator) apply(n *node, values []any) (any, error) {
 	return operate(n.op, values)
 }
 
-// shortCircuit settles the operators that may not need their other operands.
+// shortCircuit evaluates the operators that may not need their other operands.
 func (e *evaluator) shortCircuit(n *node, first any) (result any, done bool, err error) {
 	if n.op != "?" && n.op != "&&" && n.op != "||" {
 		return nil, n.op == opIndex && first == nil, nil

@@ -8,15 +8,15 @@ import (
 
 type listenerKey struct{}
 
-// Listen returns a context under which Note tells hear of secrets.
-func Listen(ctx context.Context, hear func(secrets []string)) context.Context {
-	return context.WithValue(ctx, listenerKey{}, hear)
+// Listen returns a context under which Note passes secrets to notify.
+func Listen(ctx context.Context, notify func(secrets []string)) context.Context {
+	return context.WithValue(ctx, listenerKey{}, notify)
 }
 
 // Note tells whoever listens of the secrets in properties that no record may ever
 // hold, so that a refusal or a dry run that quotes them is masked too.
 func Note(ctx context.Context, conf props.Map) {
-	if hear, ok := ctx.Value(listenerKey{}).(func([]string)); ok {
-		hear(InProps(conf))
+	if notify, ok := ctx.Value(listenerKey{}).(func([]string)); ok {
+		notify(InProps(conf))
 	}
 }

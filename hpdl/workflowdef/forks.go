@@ -15,7 +15,7 @@ const ForkCheckProperty = "oozie.wf.validate.ForkJoin"
 func (a *App) CheckForks() diag.Problems {
 	w := forkWalk{
 		app: a, decisionOf: map[*Node]*Node{}, forkOf: map[*Node]*Node{}, joinsOf: map[*Node][]*Node{},
-		walked: map[arrival]visit{},
+		walked: map[arrival]finishedWalk{},
 	}
 	count := map[Kind]int{}
 	var last *Node
@@ -49,10 +49,10 @@ type arrival struct {
 	ok   bool
 }
 
-// visit records a finished walk from a node. Oozie walks every route, which
+// finishedWalk records a finished walk from a node. Oozie walks every route, which
 // takes exponential time. But a second walk can only end differently if it is
 // in another fork and leaves it by a join or the end, and then it fails.
-type visit struct {
+type finishedWalk struct {
 	fork   *Node
 	leaves bool
 }
@@ -62,7 +62,7 @@ type forkWalk struct {
 	decisionOf map[*Node]*Node
 	forkOf     map[*Node]*Node
 	joinsOf    map[*Node][]*Node
-	walked     map[arrival]visit
+	walked     map[arrival]finishedWalk
 	problems   diag.Problems
 }
 
@@ -110,7 +110,7 @@ func (w *forkWalk) arrive(n *Node, r route, transition func() diag.Position) (le
 		return before.leaves
 	}
 	leaves = w.depart(n, r)
-	w.walked[arrival{n, r.ok}] = visit{r.fork, leaves}
+	w.walked[arrival{n, r.ok}] = finishedWalk{r.fork, leaves}
 	return leaves
 }
 

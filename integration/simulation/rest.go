@@ -31,20 +31,20 @@ func (w *world) auditLastCommands() {
 		// Suspending does not reach sub-workflows.
 		reached := j.parent == nil || j.parent.Kind() != job.Workflow
 		suspended := j.Status == job.Suspended || j.Status == coordinator.PrepSuspended
-		var obeyed bool
+		var tookEffect bool
 		switch c.verb {
 		case kill:
-			obeyed = j.Finished() && !w.runsAnything(j)
+			tookEffect = j.Finished() && !w.runsAnything(j)
 		case suspend:
-			obeyed = !reached || suspended || j.Finished()
+			tookEffect = !reached || suspended || j.Finished()
 		case resume:
-			obeyed = !suspended || slices.ContainsFunc(w.order, func(other *tracked) bool {
+			tookEffect = !suspended || slices.ContainsFunc(w.order, func(other *tracked) bool {
 				return other.under(j) && (other.stalled || other.adrift())
 			})
 		default:
 			continue
 		}
-		w.require(obeyed, "%s is %s, though %s %s was acknowledged", j.ID, j.Status, c.verb, c.target.ID)
+		w.require(tookEffect, "%s is %s, though %s %s was acknowledged", j.ID, j.Status, c.verb, c.target.ID)
 	}
 }
 
@@ -117,8 +117,8 @@ func (w *world) unblock() (waiting bool) {
 	return waiting
 }
 
-// owing returns a job's record that is still due, or "".
-func (w *world) owing() (first string) {
+// firstDue returns a job's record that is still due, or "".
+func (w *world) firstDue() (first string) {
 	for key := range w.due {
 		if job.KindOf(key.Partition) != "" {
 			first = max(first, key.String())
@@ -145,7 +145,7 @@ func (w *world) auditEnd() {
 	for _, x := range w.executions {
 		w.require(x.status() != workflow.ExecutionRunning, "execution %v outlives its job", x.id)
 	}
-	w.require(w.owing() == "", "%s is still due", w.owing())
+	w.require(w.firstDue() == "", "%s is still due", w.firstDue())
 	w.auditMessages()
 }
 
@@ -172,7 +172,7 @@ const longestSilence = 33 * time.Minute
 func (w *world) rest() {
 	began := time.Now()
 	w.runUntil(func() bool {
-		done := time.Since(w.lastCommit) > time.Minute && w.owing() == ""
+		done := time.Since(w.lastCommit) > time.Minute && w.firstDue() == ""
 		return time.Since(began) > 3*time.Minute && done || time.Since(began) > longestSilence && time.Since(w.lastChange) > longestSilence
 	})
 }

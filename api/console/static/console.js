@@ -1,5 +1,5 @@
 // Every page works without this script. It adds live refresh, dialogs, zoom and keys.
-import { load, morph, refresh, visit } from "./live.js";
+import { load, morph, refresh, navigate } from "./live.js";
 import "./figure.js";
 import "./keys.js";
 
@@ -63,7 +63,7 @@ document.addEventListener("click", (event) => {
   else if (target.matches("[data-copy]")) copy(target);
   else if (target.matches("[data-confirm]")) ask(url);
   else if (target.matches("dialog [data-cancel]")) dialog.close();
-  else if (target.matches("[data-soft]")) visit(url);
+  else if (target.matches("[data-soft]")) navigate(url);
   else return;
   event.preventDefault();
 });
@@ -101,14 +101,14 @@ document.addEventListener("scroll", ({ target }) => {
   else leftEnd.delete(target);
 }, true);
 
-function settle() {
+function afterRefresh() {
   filterRows();
   for (const output of document.querySelectorAll(".output")) {
     if (!leftEnd.has(output)) output.scrollTop = output.scrollHeight;
   }
 }
-document.addEventListener("refreshed", settle);
-settle();
+document.addEventListener("refreshed", afterRefresh);
+afterRefresh();
 
 const timeline = document.getElementById("timeline");
 const lane = timeline?.querySelector("[aria-current]")?.closest("tr");

@@ -75,8 +75,8 @@ function schedule() {
   if (least && !document.hidden) timer = setTimeout(refresh, Math.max(least, Math.min((Date.now() - lastActive) / 20, 60_000)));
 }
 
-// visit goes to another state of the same page.
-export function visit(url) {
+// navigate goes to another state of the same page.
+export function navigate(url) {
   history.pushState(null, "", url);
   refresh();
 }

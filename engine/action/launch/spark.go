@@ -98,7 +98,7 @@ func joinSparkOptions(options *sparkOptions) map[string]string {
 	return joined
 }
 
-// sparkMaster settles --master and --deploy-mode. Spark 3 no longer reads the
+// sparkMaster chooses --master and --deploy-mode. Spark 3 no longer reads the
 // masters yarn-client and yarn-cluster, which say both.
 func sparkMaster(options *sparkOptions) (master, mode string, err error) {
 	last := func(values []string) string {
