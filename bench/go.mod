@@ -28,6 +28,7 @@ require (
 	github.com/aws/aws-sdk-go-v2/service/dynamodb v1.76.3 // indirect
 	github.com/aws/aws-sdk-go-v2/service/emr v1.71.3 // indirect
 	github.com/aws/aws-sdk-go-v2/service/eventbridge v1.57.2 // indirect
+	github.com/aws/aws-sdk-go-v2/service/glue v1.178.0 // indirect
 	github.com/aws/aws-sdk-go-v2/service/internal/accept-encoding v1.13.32 // indirect
 	github.com/aws/aws-sdk-go-v2/service/internal/checksum v1.11.21 // indirect
 	github.com/aws/aws-sdk-go-v2/service/internal/endpoint-discovery v1.13.20 // indirect

@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/howdah/howdah/connectors/backoff"
 	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/connectors/yarn"
 	"github.com/howdah/howdah/hpdl/diag"
@@ -31,7 +32,8 @@ func attempt(ctx context.Context, spec *Spec) (*Result, error) {
 	var earlier *Result
 	run, name := 0, []byte(rand.Text())
 	err := retry(ctx, func() (err error) {
-		if earlier, err = ReadResult(ctx, files, spec.Dir); earlier == nil && err == nil {
+		earlier, err = ReadResult(ctx, files, spec.Dir)
+		if earlier == nil && err == nil {
 			run, err = claim(ctx, files, spec, name)
 		}
 		return err
@@ -132,18 +134,15 @@ func Publish(ctx context.Context, files filesystem.Files, uri string, content io
 	return err
 }
 
-// retry rides out the restart of a server.
+// retry repeats a call for as long as a server may be restarting.
 func retry(ctx context.Context, call func() error) error {
-	deadline := time.Now().Add(patience)
-	for wait := 250 * time.Millisecond; ; wait = min(2*wait, 10*time.Second) {
+	return backoff.Policy{First: 250 * time.Millisecond, Max: 10 * time.Second, For: maxOutage}.Retry(ctx, func() (bool, error) {
 		err := call()
 		_, refused := errors.AsType[*filesystem.Refusal](err)
-		if err == nil || refused || errors.Is(err, fs.ErrPermission) || diag.IsMistake(err) || time.Now().After(deadline) {
-			return err
+		if err == nil || refused || errors.Is(err, fs.ErrPermission) || diag.IsMistake(err) {
+			return false, err
 		}
-		logf("trying again in %v: %v", wait, err)
-		if !pause(ctx, wait) {
-			return err
-		}
-	}
+		logf("will try again: %v", err)
+		return true, err
+	})
 }

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/howdah/howdah/connectors/backoff"
 	"github.com/howdah/howdah/connectors/filesystem"
 )
 
@@ -48,7 +49,7 @@ func tryCallback(ctx context.Context, files filesystem.Files, spec *Spec) (stop 
 	trial, cancel := context.WithCancel(ctx)
 	var trying sync.WaitGroup
 	trying.Go(func() {
-		if pause(trial, trialDelay) && callBack(trial, spec.Callback) {
+		if backoff.Sleep(trial, trialDelay) == nil && callBack(trial, spec.Callback) {
 			_ = files.Create(ctx, spec.Dir+reachableFile, strings.NewReader(""), 0o600) // Without it the engine only polls more.
 		}
 	})

@@ -15,6 +15,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/howdah/howdah/connectors/backoff"
 	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/hpdl/props"
 	"github.com/howdah/howdah/hpdl/secret"
@@ -118,7 +119,7 @@ func run(ctx context.Context, line, env []string, local bool, out *output) (stat
 	select {
 	case status = <-done:
 		if status.Signaled() || status.ExitStatus() == 128+int(syscall.SIGTERM) {
-			pause(ctx, 100*time.Millisecond) // The signal may be on its way to the launcher too.
+			_ = backoff.Sleep(ctx, 100*time.Millisecond) // The signal may be on its way to the launcher too.
 		}
 	case <-ctx.Done():
 	}

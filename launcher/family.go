@@ -1,10 +1,13 @@
 package launcher
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"syscall"
 	"time"
+
+	"github.com/howdah/howdah/connectors/backoff"
 )
 
 // localGrace is how long a local command has between SIGTERM and SIGKILL.
@@ -36,13 +39,11 @@ func family(leader int, strays bool) ([]int, error) {
 // endFamily asks a family to end, kills what is left after grace, and waits.
 func endFamily(leader int, strays bool, grace time.Duration) error {
 	asked := map[int]bool{}
-	for began := time.Now(); ; time.Sleep(10 * time.Millisecond) {
+	began := time.Now()
+	return pollProcesses(grace+5*time.Second, func() (bool, error) {
 		pids, err := family(leader, strays)
 		if err != nil || len(pids) == 0 {
-			return err
-		}
-		if time.Since(began) > grace+5*time.Second {
-			return fmt.Errorf("processes %v do not end", pids)
+			return false, err
 		}
 		for _, pid := range pids {
 			// A process may end, or belong to another user; the next listing shows what is left.
@@ -53,5 +54,11 @@ func endFamily(leader int, strays bool, grace time.Duration) error {
 				_ = syscall.Kill(pid, syscall.SIGTERM)
 			}
 		}
-	}
+		return true, fmt.Errorf("processes %v do not end", pids)
+	})
+}
+
+// pollProcesses takes no context, since processes must be ended even when the caller is stopping.
+func pollProcesses(limit time.Duration, look func() (again bool, err error)) error {
+	return backoff.Policy{First: 15 * time.Millisecond, For: limit}.Retry(context.Background(), look)
 }

@@ -102,21 +102,21 @@ func (l Local) held(name string) (bool, error) {
 // Kill ends the launcher and all that it started, even if the launcher itself
 // is gone, and waits for that.
 func (l Local) Kill() error {
-	for range 500 {
+	return pollProcesses(5*time.Second, func() (bool, error) {
 		if held, err := l.held(familyFile); !held {
-			return err
+			return false, err
 		}
 		data, err := os.ReadFile(l.path(familyFile))
 		if err != nil {
-			return err
+			return false, err
 		}
 		var pid int
 		if _, err := fmt.Sscanln(string(data), &pid); err == nil && pid > 1 {
-			return l.kill(pid)
+			return false, l.kill(pid)
 		}
-		time.Sleep(10 * time.Millisecond) // It has only just been started.
-	}
-	return errors.New("the launcher has not written its process id")
+		// It has only just been started.
+		return true, errors.New("the launcher has not written its process id")
+	})
 }
 
 func (l Local) kill(pid int) error {
@@ -127,9 +127,7 @@ func (l Local) kill(pid int) error {
 	if running {
 		// The launcher knows its orphans, so it is asked to end them first.
 		_ = syscall.Kill(pid, syscall.SIGTERM)
-		for deadline := time.Now().Add(localGrace + time.Second); running && time.Now().Before(deadline); running, _ = l.Running() {
-			time.Sleep(10 * time.Millisecond)
-		}
+		_ = pollProcesses(localGrace+time.Second, l.Running) // What is left is killed next.
 		return endFamily(pid, true, 0)
 	}
 	// A pid is not given out again while a session bears it. So if a process

@@ -9,13 +9,14 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/howdah/howdah/connectors/backoff"
 	"github.com/howdah/howdah/connectors/yarn"
 )
 
 const (
 	heartbeat = 5 * time.Second
-	// patience is how long the NameNode or the ResourceManager may be away.
-	patience = 15 * time.Minute
+	// maxOutage is how long the NameNode or the ResourceManager may be away.
+	maxOutage = 15 * time.Minute
 )
 
 // Main runs a launcher in the current directory, and returns its exit code. Its
@@ -69,15 +70,15 @@ func asMaster(ctx context.Context, spec *Spec) error {
 		return err
 	}
 	master := yarn.NewMaster(spec.Cluster.Schedulers, token)
-	if err := patiently(ctx, master.Register); err != nil {
+	if err := withinMaxOutage(ctx, master.Register); err != nil {
 		return err
 	}
 
 	work, stopWork := context.WithCancelCause(ctx)
 	var background sync.WaitGroup
 	background.Go(func() {
-		for pause(work, heartbeat) {
-			if err := patiently(work, master.Heartbeat); err != nil {
+		for backoff.Sleep(work, heartbeat) == nil {
+			if err := withinMaxOutage(work, master.Heartbeat); err != nil {
 				stopWork(err)
 			}
 		}
@@ -91,23 +92,13 @@ func asMaster(ctx context.Context, spec *Spec) error {
 
 	defer background.Wait()
 	background.Go(func() { callBack(ctx, spec.Callback) })
-	return patiently(ctx, func(ctx context.Context) error {
+	return withinMaxOutage(ctx, func(ctx context.Context) error {
 		return master.Finish(ctx, result.ErrorCode == "", result.ErrorMessage)
 	})
 }
 
-func patiently(ctx context.Context, call func(context.Context) error) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+func withinMaxOutage(ctx context.Context, call func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(ctx, maxOutage)
 	defer cancel()
 	return call(ctx)
-}
-
-// pause waits, and reports whether the context is still alive.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

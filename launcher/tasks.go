@@ -8,6 +8,8 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"github.com/howdah/howdah/connectors/backoff"
 )
 
 // spareThreads is how many a launcher uses at once beside its main one.
@@ -40,16 +42,13 @@ func (l Local) LackedTasks() bool {
 // whenTasksAllow calls start, which starts a process, again for as long as the system's
 // limit on processes and threads refuses it.
 func whenTasksAllow(ctx context.Context, start func() error) error {
-	for tries := 0; ; tries++ {
+	logWait := sync.OnceFunc(func() { logf("waiting for the limit on processes and threads to allow the command") })
+	return backoff.Policy{First: time.Second}.Retry(ctx, func() (bool, error) {
 		err := start()
-		if !errors.Is(err, syscall.EAGAIN) {
-			return err
+		refused := errors.Is(err, syscall.EAGAIN)
+		if refused {
+			logWait()
 		}
-		if tries == 0 {
-			logf("waiting for the limit on processes and threads to allow the command")
-		}
-		if !pause(ctx, time.Second) {
-			return err
-		}
-	}
+		return refused, err
+	})
 }

@@ -96,7 +96,8 @@ func (g globber) walk(ctx context.Context, uri string, rest []segment) error {
 }
 
 func (g globber) add(info Info) error {
-	if g.found[info.URI] = info; len(g.found) > MaxMatches {
+	g.found[info.URI] = info
+	if len(g.found) > MaxMatches {
 		return ErrTooManyMatches
 	}
 	return nil
@@ -141,7 +142,9 @@ func parseSegment(text string) (segment, error) {
 		case inSet:
 			expr.WriteString(regexp.QuoteMeta(string(c)))
 		case c == '[':
-			wild, inSet, setStart = true, true, i+1
+			wild = true
+			inSet = true
+			setStart = i + 1
 			expr.WriteByte('[')
 		case c == '*':
 			wild = true
@@ -207,17 +210,20 @@ func expandFirstGroup(pattern string) []string {
 	var depth int
 	var marks []int // the outermost group's brace and commas
 	for i := 0; i < len(pattern); i++ {
-		switch c := pattern[i]; {
+		c := pattern[i]
+		switch {
 		case c == '\\':
 			i++
 		case c == '{':
-			if depth++; depth == 1 {
+			depth++
+			if depth == 1 {
 				marks = []int{i}
 			}
 		case c == ',' && depth == 1:
 			marks = append(marks, i)
 		case c == '}' && depth > 0:
-			if depth--; depth > 0 || !strings.Contains(pattern[marks[0]:i], "/") {
+			depth--
+			if depth > 0 || !strings.Contains(pattern[marks[0]:i], "/") {
 				continue
 			}
 			marks = append(marks, i)

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/colinmarc/hdfs/v2"
+
+	"github.com/howdah/howdah/connectors/backoff"
 )
 
 func hdfsInfo(info fs.FileInfo) Info {
@@ -188,17 +190,10 @@ func (s *session) createFile(name string, mode fs.FileMode) (*hdfs.FileWriter, e
 
 // complete closes a file, waiting until the NameNode knows of its last block.
 func complete(ctx context.Context, file *hdfs.FileWriter) error {
-	deadline := time.Now().Add(ioTimeout)
-	for pause := time.Millisecond; ; pause = min(2*pause, time.Second) {
-		if err := file.Close(); !hdfs.IsErrReplicating(err) || time.Now().After(deadline) {
-			return err
-		}
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
+	return backoff.Policy{First: time.Millisecond, Max: time.Second, For: ioTimeout}.Retry(ctx, func() (bool, error) {
+		err := file.Close()
+		return hdfs.IsErrReplicating(err), err
+	})
 }
 
 func (p *hdfsPool) touch(ctx context.Context, name string, mode fs.FileMode) error {

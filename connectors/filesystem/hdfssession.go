@@ -15,6 +15,7 @@ import (
 
 	"github.com/colinmarc/hdfs/v2"
 	"github.com/colinmarc/hdfs/v2/hadoopconf"
+	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/howdah/howdah/connectors/clusters"
 )
@@ -173,7 +174,16 @@ func (c sessionConn) Read(p []byte) (int, error) {
 // The library's Rename always asks to overwrite, and a look beforehand would
 // leave a moment in which another's file is lost. So the flag, which is the last
 // field of the rename2 request, is cleared on its way out.
-var renameMethod, overwriteFlag = []byte("\x0a\x07rename2"), []byte{0x18, 1}
+var (
+	renameMethod  = protowire.AppendString(protowire.AppendTag(nil, methodNameField, protowire.BytesType), "rename2")
+	overwriteFlag = protowire.AppendVarint(protowire.AppendTag(nil, overwriteDestField, protowire.VarintType), protowire.EncodeBool(true))
+)
+
+// The numbers of those two fields in Hadoop's .proto files.
+const (
+	methodNameField    = 1 // RequestHeaderProto
+	overwriteDestField = 3 // Rename2RequestProto
+)
 
 func (c sessionConn) Write(p []byte) (int, error) {
 	if c.session.keepTarget.Load() && bytes.HasSuffix(p, overwriteFlag) && bytes.Contains(p, renameMethod) {

@@ -65,6 +65,7 @@ type Table struct {
 	forbidden []string
 	hdfs      hdfsPools
 	aws       awsAccess
+	glue      metastore.Glue
 }
 
 // Option adjusts a Table.

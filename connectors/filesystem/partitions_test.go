@@ -4,16 +4,21 @@ package filesystem
 
 import (
 	"bufio"
+	"bytes"
 	"fmt"
+	"io"
 	"io/fs"
 	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/glue"
+	"github.com/aws/aws-sdk-go-v2/service/glue/types"
 
 	"github.com/howdah/howdah/connectors/metastore"
 	"github.com/howdah/howdah/engine/settings"
@@ -53,18 +58,22 @@ func testGlue(t *testing.T, config aws.Config) {
 	conf := &settings.Settings{Metastores: map[string]metastore.Metastore{"glue": {Glue: true}},
 		Grants: map[string]settings.Grant{"ann": {Glue: []string{"sales"}}}}
 	s := sandbox{t, New(conf, WithAWS(config)).As("ann"), ""}
-	g := glue{config: config, endpoint: *config.BaseEndpoint, database: "sales"}
-	s.ok(g.call(t.Context(), "CreateDatabase", glueInput{"DatabaseInput": glueInput{"Name": "sales"}}, nil))
-	s.ok(g.call(t.Context(), "CreateTable", glueInput{"TableInput": glueInput{"Name": "orders",
-		"PartitionKeys": []glueInput{{"Name": "date", "Type": "string"}, {"Name": "region", "Type": "string"}}}}, nil))
-	for _, values := range orders {
-		s.ok(g.call(t.Context(), "CreatePartition", glueInput{"TableName": "orders", "PartitionInput": gluePartition{values}}, nil))
+	client, database := glue.NewFromConfig(config), new("sales")
+	_, err := client.CreateDatabase(t.Context(), &glue.CreateDatabaseInput{DatabaseInput: &types.DatabaseInput{Name: database}})
+	s.ok(err)
+	create := func(table, firstKey, secondKey string, partitions [][]string) {
+		keys := []types.Column{{Name: &firstKey, Type: new("string")}, {Name: &secondKey, Type: new("string")}}
+		_, err := client.CreateTable(t.Context(), &glue.CreateTableInput{DatabaseName: database, TableInput: &types.TableInput{Name: &table, PartitionKeys: keys}})
+		s.ok(err)
+		for _, values := range partitions {
+			_, err := client.CreatePartition(t.Context(), &glue.CreatePartitionInput{DatabaseName: database, TableName: &table, PartitionInput: &types.PartitionInput{Values: values}})
+			s.ok(err)
+		}
 	}
+	create("orders", "date", "region", orders)
 	partitionContract(s, "hcat://glue/sales")
 
-	s.ok(g.call(t.Context(), "CreateTable", glueInput{"TableInput": glueInput{"Name": "odd",
-		"PartitionKeys": []glueInput{{"Name": "no-filter", "Type": "string"}, {"Name": "b", "Type": "string"}}}}, nil))
-	s.ok(g.call(t.Context(), "CreatePartition", glueInput{"TableName": "odd", "PartitionInput": gluePartition{orders[0]}}, nil))
+	create("odd", "no-filter", "b", orders[:1])
 	if found, err := s.files.PartitionExists(t.Context(), "hcat://glue/sales/odd/no-filter=1"); !found {
 		t.Errorf("by a key that Glue cannot filter on: not found, %v", err)
 	}
@@ -120,14 +129,31 @@ func TestHive(t *testing.T) {
 	const database = "hcat://hive:9083/sales"
 
 	s.is(table.As("stranger").DropPartitions(t.Context(), database+"/orders/date=1"), fs.ErrPermission)
-	c, err := dialHive(t.Context(), []string{address}, "stranger", hcatURI{database: "sales", table: "orders"})
-	s.ok(err)
-	defer c.close()
-	if got, err := c.(hive).tableByRequest(t.Context()); err != nil || as[record](got)[1] != "orders" {
-		t.Errorf("get_table_req gave %v, %v", got, err)
+	// Hive 4 has no get_table. This metastore is made to lack it too, by changing the call's name on its way.
+	var byRequest atomic.Bool
+	hive4 := listen(t, func(client net.Conn) {
+		defer client.Close()
+		server, err := net.Dial("tcp", address)
+		if err != nil {
+			return
+		}
+		defer server.Close()
+		go io.Copy(client, server) //nolint:errcheck // The caller sees a broken connection.
+		buffer := make([]byte, 4096)
+		for err == nil {
+			var n int
+			n, err = client.Read(buffer)
+			_, _ = server.Write(bytes.ReplaceAll(buffer[:n], []byte("\x09get_table"), []byte("\x09get_tablX")))
+			if bytes.Contains(buffer[:n], []byte("get_table_req")) {
+				byRequest.Store(true)
+			}
+		}
+	})
+	files := New(&settings.Settings{Metastores: map[string]metastore.Metastore{hive4: {}}}).As("stranger")
+	found, err := files.PartitionExists(t.Context(), "hcat://"+hive4+"/sales/orders/region=us")
+	if !found || !byRequest.Load() {
+		t.Errorf("found: %t, with get_table_req: %t, %v", found, byRequest.Load(), err)
 	}
-	_, err = c.(hive).call(t.Context(), "get_nothing", 0, nil)
-	s.is(err, errUnknownMethod)
 
 	s.ok(s.stat("sales.db/orders/date=1/region=eu"))
 	partitionContract(sandbox{t, table.As(Base(s.root)), ""}, database)

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/howdah/howdah/connectors/backoff"
 	"github.com/howdah/howdah/hpdl/paths"
 )
 
@@ -22,13 +23,15 @@ func (v view) Trash(ctx context.Context, uri string, enabled bool) error {
 			return err
 		}
 		if !enabled {
-			if enabled, err = p.driver.trashEnabled(ctx); err != nil {
+			enabled, err = p.driver.trashEnabled(ctx)
+			if err != nil {
 				return err
 			}
 		}
 		home := paths.Home(v.user)
 		if p.Scheme == "file" {
-			if home, err = os.UserHomeDir(); err != nil {
+			home, err = os.UserHomeDir()
+			if err != nil {
 				return refusef("there is no home folder for the trash")
 			}
 		}
@@ -56,12 +59,13 @@ func (v view) moveToTrash(ctx context.Context, p place, current string) error {
 	if err != nil {
 		return err
 	}
-	err = v.Rename(ctx, p.String(), target)
-	for tries := 0; errors.Is(err, fs.ErrExist) && tries < 10; tries++ {
-		time.Sleep(time.Millisecond)
-		err = v.Rename(ctx, p.String(), target+timestamp())
-	}
-	return err
+	// If the name is taken, the time is added to it. A pause is long enough for that to change.
+	suffix := ""
+	return backoff.Policy{First: 2 * time.Millisecond, Tries: 11}.Retry(ctx, func() (bool, error) {
+		err := v.Rename(ctx, p.String(), target+suffix)
+		suffix = timestamp()
+		return errors.Is(err, fs.ErrExist), err
+	})
 }
 
 func timestamp() string { return strconv.FormatInt(time.Now().UnixMilli(), 10) }

@@ -1,7 +1,6 @@
 package yarn
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/howdah/howdah/connectors/backoff"
 )
 
 // The ways in which an application ends.
@@ -101,14 +102,12 @@ func (c *Client) KillAll(ctx context.Context, user string, ids ...string) error 
 		}
 	}
 	for _, id := range dying {
-		for {
+		err := backoff.Policy{First: pollGap}.Retry(ctx, func() (bool, error) {
 			app, err := c.Application(ctx, user, id)
-			if errors.Is(err, ErrNotFound) || app.Outcome() != "" {
-				break
-			}
-			if err := cmp.Or(err, sleep(ctx, pollGap)); err != nil {
-				return fmt.Errorf("wait for the end of %s: %w", id, err)
-			}
+			return err == nil && app.Outcome() == "", err
+		})
+		if err != nil && !errors.Is(err, ErrNotFound) {
+			return fmt.Errorf("wait for the end of %s: %w", id, err)
 		}
 	}
 	return nil

@@ -8,6 +8,8 @@ import (
 	"os"
 	"strings"
 	"time"
+
+	"github.com/howdah/howdah/connectors/backoff"
 )
 
 // ErrAttemptEnded means that the ResourceManager no longer counts this process as
@@ -34,7 +36,8 @@ func NewMaster(schedulers []string, token Token) *Master {
 func (m *Master) Register(ctx context.Context) error {
 	host, _ := os.Hostname()
 	const noPort = math.MaxUint64 // -1
-	_, err := m.call(ctx, "registerApplicationMaster", message{}.withText(1, host).withNumber(2, noPort).withText(3, ""))
+	request := message{}.withText(registerHost, host).withNumber(registerPort, noPort).withText(registerTrackingURL, "")
+	_, err := m.call(ctx, "registerApplicationMaster", request)
 	if thrown(err, "InvalidApplicationMasterRequestException") && strings.Contains(err.Error(), "already registered") {
 		err = nil // The answer to an earlier try was lost.
 	}
@@ -45,15 +48,15 @@ func (m *Master) Register(ctx context.Context) error {
 // Heartbeat keeps the application alive. YARN gives up on a master after ten
 // minutes without one.
 func (m *Master) Heartbeat(ctx context.Context) error {
-	answer, err := m.call(ctx, "allocate", message{}.withNumber(4, m.responseID).withFloat(5, 0.5))
+	answer, err := m.call(ctx, "allocate", message{}.withNumber(allocateResponseID, m.responseID).withFloat(allocateProgress, 0.5))
 	if isUnregistered(err) {
 		return m.Register(ctx)
 	}
 	if err != nil {
 		return err
 	}
-	m.responseID = answer.number(2)
-	if rolled := answer.get(12); rolled != nil {
+	m.responseID = answer.number(allocatedResponseID)
+	if rolled := answer.get(allocatedToken); rolled != nil {
 		m.token = tokenFrom(rolled)
 		m.disconnect()
 	}
@@ -64,48 +67,42 @@ func (m *Master) Heartbeat(ctx context.Context) error {
 // crash, whatever its exit code.
 func (m *Master) Finish(ctx context.Context, succeeded bool, diagnostics string) error {
 	defer m.disconnect()
-	status := uint64(2)
+	status := uint64(finalStatusFailed)
 	if succeeded {
-		status = 1
+		status = finalStatusSucceeded
 	}
-	request := message{}.withText(1, diagnostics).withText(2, "").withNumber(3, status)
-	for pause := 10 * time.Millisecond; ; pause = min(2*pause, time.Second) {
+	request := message{}.withText(finishDiagnostics, diagnostics).withText(finishTrackingURL, "").withNumber(finishStatus, status)
+	return backoff.Policy{First: 10 * time.Millisecond, Max: time.Second}.Retry(ctx, func() (bool, error) {
 		answer, err := m.call(ctx, "finishApplicationMaster", request)
 		if isUnregistered(err) {
 			err = m.Register(ctx)
 		}
 		// The answer is no until the ResourceManager has stored the outcome.
-		if err != nil || answer.number(1) == 1 {
-			return err
-		}
-		if err := sleep(ctx, pause); err != nil {
-			return err
-		}
-	}
+		return err == nil && answer.number(finishedIsUnregistered) == 0, err
+	})
 }
 
-func (m *Master) call(ctx context.Context, method string, request message) (message, error) {
+func (m *Master) call(ctx context.Context, method string, request message) (answer message, err error) {
 	if len(m.schedulers) == 0 {
 		return nil, errors.New("no scheduler address is known")
 	}
-	for pause := 50 * time.Millisecond; ; pause = min(2*pause, 2*time.Second) {
-		answer, err := m.callOnce(ctx, method, request)
+	err = backoff.Policy{First: 50 * time.Millisecond, Max: 2 * time.Second}.Retry(ctx, func() (again bool, err error) {
+		answer, err = m.callOnce(ctx, method, request)
 		if err == nil {
-			return answer, nil
+			return false, nil
 		}
 		m.disconnect()
 		_, remote := errors.AsType[*remoteError](err)
 		switch {
 		case thrown(err, "ApplicationAttemptNotFoundException", "InvalidToken"):
-			return nil, fmt.Errorf("%w: %w", ErrAttemptEnded, err)
+			return false, fmt.Errorf("%w: %w", ErrAttemptEnded, err)
 		case errors.Is(err, errUnsupported), remote && !thrown(err, "StandbyException", "RetriableException"):
-			return nil, fmt.Errorf("%s: %w", method, err)
+			return false, fmt.Errorf("%s: %w", method, err)
 		}
 		m.current = (m.current + 1) % len(m.schedulers)
-		if sleep(ctx, pause) != nil {
-			return nil, fmt.Errorf("%s: %w", method, err)
-		}
-	}
+		return true, fmt.Errorf("%s: %w", method, err)
+	})
+	return answer, err
 }
 
 func (m *Master) callOnce(ctx context.Context, method string, request message) (answer message, err error) {
@@ -137,13 +134,4 @@ func thrown(err error, classes ...string) bool {
 		}
 	}
 	return false
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }

@@ -49,7 +49,7 @@ func dial(ctx context.Context, address string, token Token) (*connection, error)
 		err = c.authenticate(token)
 	}
 	if err == nil {
-		err = c.send(contextCall, message{}.withText(3, masterProtocol))
+		err = c.send(contextCall, message{}.withText(contextProtocol, masterProtocol))
 	}
 	if err != nil {
 		c.Close()
@@ -60,7 +60,7 @@ func dial(ctx context.Context, address string, token Token) (*connection, error)
 
 func (c *connection) call(method string, request message) (message, error) {
 	const protocolVersion = 1
-	header := message{}.withText(1, method).withText(2, masterProtocol).withNumber(3, protocolVersion)
+	header := message{}.withText(methodName, method).withText(methodProtocol, masterProtocol).withNumber(methodProtocolVersion, protocolVersion)
 	c.calls++
 	return c.exchange(c.calls, header, request)
 }
@@ -68,7 +68,8 @@ func (c *connection) call(method string, request message) (message, error) {
 // send writes one packet: an RpcRequestHeaderProto, then the parts.
 func (c *connection) send(call int64, parts ...message) error {
 	const protocolBuffers, finalPacket = 2, 0
-	header := message{}.withNumber(1, protocolBuffers).withNumber(2, finalPacket).withSigned(3, call).withBytes(4, c.clientID[:])
+	header := message{}.withNumber(requestKind, protocolBuffers).withNumber(requestOperation, finalPacket).
+		withSigned(requestCallID, call).withBytes(requestClientID, c.clientID[:])
 	packet := protowire.AppendBytes(make([]byte, 4), header)
 	for _, part := range parts {
 		packet = protowire.AppendBytes(packet, part)
@@ -102,8 +103,8 @@ func (c *connection) exchange(call int64, parts ...message) (message, error) {
 	if n < 0 {
 		return nil, errors.New("an answer has no header")
 	}
-	if header := message(data); header.number(2) != 0 {
-		return nil, &remoteError{class: string(header.get(4)), text: string(header.get(5))}
+	if header := message(data); header.number(responseStatus) != responseSuccess {
+		return nil, &remoteError{class: string(header.get(responseException)), text: string(header.get(responseMessage))}
 	}
 	body, n := protowire.ConsumeBytes(packet[n:])
 	if n < 0 {

@@ -9,13 +9,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-)
 
-// The states of an RpcSaslProto.
-const (
-	saslSuccess   = 0
-	saslNegotiate = 1
-	saslInitiate  = 2
+	"google.golang.org/protobuf/encoding/protowire"
 )
 
 // errUnsupported marks a failure that a second try would only repeat.
@@ -24,19 +19,19 @@ var errUnsupported = errors.New("the launcher cannot authenticate to this Resour
 // authenticate proves the token by DIGEST-MD5, which the scheduler demands
 // even on a cluster without Kerberos.
 func (c *connection) authenticate(token Token) error {
-	offer, err := c.exchange(saslCall, message{}.withNumber(2, saslNegotiate))
+	offer, err := c.exchange(saslCall, message{}.withNumber(saslState, saslNegotiate))
 	if err != nil {
 		return err
 	}
-	methods := offer.list(4)
+	methods := offer.list(saslAuths)
 	i := slices.IndexFunc(methods, func(m message) bool {
-		return string(m.get(1)) == "TOKEN" && string(m.get(2)) == "DIGEST-MD5"
+		return string(m.get(authMethod)) == "TOKEN" && string(m.get(authMechanism)) == "DIGEST-MD5"
 	})
 	if i < 0 {
 		return fmt.Errorf("%w: it does not offer DIGEST-MD5 for tokens", errUnsupported)
 	}
 	method := methods[i]
-	challenge := directives(method.get(5))
+	challenge := directives(method.get(authChallenge))
 	if qop := challenge["qop"]; qop != "" && !slices.Contains(strings.Split(qop, ","), "auth") {
 		return fmt.Errorf("%w: hadoop.rpc.protection does not allow \"authentication\"", errUnsupported)
 	}
@@ -44,14 +39,17 @@ func (c *connection) authenticate(token Token) error {
 		user:     base64.StdEncoding.EncodeToString(token.identifier),
 		password: base64.StdEncoding.EncodeToString(token.password),
 		realm:    challenge["realm"], nonce: challenge["nonce"], clientNonce: rand.Text(),
-		uri: string(method.get(3)) + "/" + string(method.get(4)),
+		uri: string(method.get(authProtocol)) + "/" + string(method.get(authServerID)),
 	}
-	choice := message{}.withBytes(1, method.get(1)).withBytes(2, method.get(2)).withBytes(3, method.get(3)).withBytes(4, method.get(4))
-	verdict, err := c.exchange(saslCall, message{}.withNumber(2, saslInitiate).withText(3, d.response()).withBytes(4, choice))
+	var choice message
+	for _, field := range []protowire.Number{authMethod, authMechanism, authProtocol, authServerID} {
+		choice = choice.withBytes(field, method.get(field))
+	}
+	answer, err := c.exchange(saslCall, message{}.withNumber(saslState, saslInitiate).withText(saslToken, d.response()).withBytes(saslAuths, choice))
 	if err != nil {
 		return err
 	}
-	if verdict.number(2) != saslSuccess || directives(verdict.get(3))["rspauth"] != d.proof("") {
+	if answer.number(saslState) != saslSuccess || directives(answer.get(saslToken))["rspauth"] != d.proof("") {
 		return errors.New("the ResourceManager did not prove that it knows the token")
 	}
 	return nil

@@ -19,7 +19,7 @@ type Token struct {
 
 // tokenFrom reads a TokenProto.
 func tokenFrom(m message) Token {
-	return Token{identifier: m.get(1), password: m.get(2), kind: string(m.get(3))}
+	return Token{identifier: m.get(tokenIdentifier), password: m.get(tokenPassword), kind: string(m.get(tokenKind))}
 }
 
 // ContainerToken returns the token that YARN gave the master's container.
@@ -40,8 +40,8 @@ func ContainerToken() (Token, error) {
 func parseTokens(data []byte) (tokens []Token) {
 	if rest, ok := bytes.CutPrefix(data, []byte("HDTS\x01")); ok {
 		credentials, _ := protowire.ConsumeBytes(rest)
-		for _, entry := range message(credentials).list(1) {
-			tokens = append(tokens, tokenFrom(entry.get(2)))
+		for _, entry := range message(credentials).list(credentialsTokens) {
+			tokens = append(tokens, tokenFrom(entry.get(credentialToken)))
 		}
 	} else if rest, ok := bytes.CutPrefix(data, []byte("HDTS\x00")); ok {
 		in := writable{bytes.NewBuffer(rest)}

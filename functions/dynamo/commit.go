@@ -15,7 +15,6 @@ import (
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 
 	"github.com/howdah/howdah/engine/store"
-	"github.com/howdah/howdah/functions/internal/backoff"
 )
 
 // errUnsure must not match store.ErrConflict, which promises that nothing changed.
@@ -36,7 +35,7 @@ func (t *Table) Commit(ctx context.Context, writes ...store.Write) error {
 		return nil
 	}
 	c := &commit{table: t, writes: writes, id: rand.Text()}
-	err := backoff.Until(ctx, tries, func() (bool, error) {
+	err := whileBusy.Retry(ctx, func() (bool, error) {
 		err := c.send(ctx)
 		if stale(err) {
 			return false, c.explainFailedCondition(ctx)

@@ -14,16 +14,17 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
+	"github.com/howdah/howdah/connectors/backoff"
 	"github.com/howdah/howdah/engine/store"
-	"github.com/howdah/howdah/functions/internal/backoff"
 )
 
 const (
 	// maxBatch is the most keys in one BatchGetItem.
 	maxBatch = 100
-	// tries outlasts some seconds of throttling or contention.
-	tries = 10
 )
+
+// whileBusy outlasts some seconds of throttling or contention.
+var whileBusy = backoff.Policy{First: 20 * time.Millisecond, Max: 2 * time.Second, Tries: 10}
 
 // Table is a store.Table. It needs GetItem, BatchGetItem, Query, PutItem,
 // DeleteItem and ConditionCheckItem on the table, and Query on its indexes.
@@ -36,7 +37,7 @@ type Table struct {
 func New(cfg aws.Config, name string) *Table {
 	return &Table{name: name, client: dynamodb.NewFromConfig(cfg, func(o *dynamodb.Options) {
 		o.Retryer = retry.NewStandard(func(o *retry.StandardOptions) {
-			o.MaxAttempts, o.RateLimiter = tries, ratelimit.None
+			o.MaxAttempts, o.RateLimiter = whileBusy.Tries, ratelimit.None
 			o.BaseDelay, o.MaxBackoff = 25*time.Millisecond, time.Second
 		})
 	})}
@@ -97,7 +98,7 @@ func (t *Table) readSome(ctx context.Context, keys []attributes) (found, rest []
 		return []attributes{out.Item}, nil, nil
 	}
 	request := map[string]types.KeysAndAttributes{t.name: {Keys: keys, ConsistentRead: new(true)}}
-	err = backoff.Until(ctx, tries, func() (bool, error) {
+	err = whileBusy.Retry(ctx, func() (bool, error) {
 		out, err := t.client.BatchGetItem(ctx, &dynamodb.BatchGetItemInput{RequestItems: request})
 		if err != nil {
 			return false, err

@@ -14,8 +14,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/sqs"
 
+	"github.com/howdah/howdah/connectors/backoff"
 	"github.com/howdah/howdah/engine/store"
-	"github.com/howdah/howdah/functions/internal/backoff"
 )
 
 const (

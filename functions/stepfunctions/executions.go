@@ -8,14 +8,15 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/aws/arn"
 	"github.com/aws/aws-sdk-go-v2/service/sfn"
 	"github.com/aws/aws-sdk-go-v2/service/sfn/types"
 
+	"github.com/howdah/howdah/connectors/backoff"
 	"github.com/howdah/howdah/engine/workflow"
-	"github.com/howdah/howdah/functions/internal/backoff"
 	"github.com/howdah/howdah/statemachines"
 )
 
@@ -26,10 +27,10 @@ const (
 	// The limits of SendTaskFailure.
 	maxError = 256
 	maxCause = 32768
-
-	// startTries waits some seconds for a new machine to become visible.
-	startTries = 10
 )
+
+// untilVisible waits some seconds for a new machine to become visible.
+var untilVisible = backoff.Policy{First: 20 * time.Millisecond, Max: 2 * time.Second, Tries: 10}
 
 var prefixForm = regexp.MustCompile(fmt.Sprintf(`^[\w-]{1,%d}$`, MaxPrefix))
 
@@ -74,7 +75,7 @@ func (e *Executions) Start(ctx context.Context, machine *statemachines.Machine, 
 	if is[*types.StateMachineDoesNotExist](err) {
 		err = e.create(ctx, machine)
 		if err == nil {
-			err = backoff.Until(ctx, startTries, func() (bool, error) {
+			err = untilVisible.Retry(ctx, func() (bool, error) {
 				err := e.start(ctx, machine.Name, x)
 				return is[*types.StateMachineDoesNotExist](err), err
 			})

@@ -115,7 +115,8 @@ func (w *world) giveAs(verb string, j *tracked, request func(context.Context, *e
 	c.see(j.Header)
 	w.commands = append(w.commands, c)
 	w.invoke(verb+" "+j.ID, c, request, func(err error) {
-		if c.ended, c.acknowledged = time.Now(), err == nil; err != nil && !diag.IsRefusal(err) {
+		c.ended, c.acknowledged = time.Now(), err == nil
+		if err != nil && !diag.IsRefusal(err) {
 			c.ended = c.ended.Add(longestLateCommit)
 		}
 		w.logf("    %s %s: acknowledged %t", verb, j.ID, c.acknowledged)
@@ -171,7 +172,8 @@ func (w *world) request(verb string, j *tracked) func(context.Context, *engine.E
 			_, err = e.Coordinators.IgnoreActions(ctx, id, user, scope)
 		default:
 			var c coordinator.Change
-			if c, err = coordinator.ParseChange(alteration); err == nil {
+			c, err = coordinator.ParseChange(alteration)
+			if err == nil {
 				err = e.Coordinators.Change(ctx, id, user, c)
 			}
 		}

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	sm "github.com/howdah/howdah/statemachines"
+
+	"github.com/howdah/howdah/connectors/backoff"
 )
 
 // The errors that Step Functions itself would raise.
@@ -84,9 +86,8 @@ func (in *Interpreter) task(ctx context.Context, state *sm.State, x sm.Execution
 		if i < 0 || retries >= state.Retry[i].MaxAttempts {
 			return answer
 		}
-		select {
-		case <-time.After(time.Second << retries):
-		case <-ctx.Done():
+		// The States Language fixes these pauses, so they are not random.
+		if backoff.Sleep(ctx, time.Second<<retries) != nil {
 			return sm.Answer{Error: cancelled}
 		}
 	}

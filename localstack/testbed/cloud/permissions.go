@@ -2,8 +2,6 @@ package cloud
 
 import (
 	"cmp"
-	"encoding/json"
-	"net/http"
 	"net/url"
 	"path"
 	"reflect"
@@ -150,12 +148,4 @@ func textField(input any, name string) string {
 		return field.Elem().String()
 	}
 	return ""
-}
-
-func readGlueInput(request *http.Request) any {
-	var input struct{ DatabaseName, TableName, Name *string }
-	if body, err := request.GetBody(); err == nil {
-		_ = json.NewDecoder(body).Decode(&input) // Without the names, no policy allows the call.
-	}
-	return &input
 }

@@ -3,8 +3,6 @@ package cloud
 import (
 	"context"
 	"maps"
-	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 	"sync"
@@ -13,7 +11,6 @@ import (
 	"github.com/aws/aws-lambda-go/lambda"
 	"github.com/aws/aws-sdk-go-v2/aws"
 	awsmiddleware "github.com/aws/aws-sdk-go-v2/aws/middleware"
-	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	"github.com/aws/aws-sdk-go-v2/service/sfn"
 	"github.com/aws/aws-sdk-go-v2/service/sfn/types"
 	"github.com/aws/smithy-go/middleware"
@@ -130,15 +127,6 @@ func (r *recorder) watch(function string, cfg aws.Config) aws.Config {
 	}
 	cfg.APIOptions = append(cfg.APIOptions, func(stack *middleware.Stack) error {
 		return stack.Initialize.Add(middleware.InitializeMiddlewareFunc("Record", note), middleware.After)
-	})
-	// The engine calls Glue without the SDK, so those calls are seen as the transport asks for their proxy.
-	cfg.HTTPClient = awshttp.NewBuildableClient().WithTransportOptions(func(t *http.Transport) {
-		t.Proxy = func(request *http.Request) (*url.URL, error) {
-			if operation, ok := strings.CutPrefix(request.Header.Get("X-Amz-Target"), "AWSGlue."); ok {
-				r.note(Call{function, "Glue", operation}, readGlueInput(request), nil, nil)
-			}
-			return nil, nil
-		}
 	})
 	return cfg
 }

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/howdah/howdah/connectors/backoff"
 )
 
 // A daemon is one of Hadoop's servers. It inherits a lock on its pid file, so
@@ -109,31 +111,30 @@ func (c *Cluster) spawn(d daemon) error {
 
 // await waits until ready says yes, or the daemon exits.
 func (c *Cluster) await(ctx context.Context, d daemon, ready func() bool) error {
-	for !ready() {
+	return backoff.Policy{First: 250 * time.Millisecond}.Retry(ctx, func() (bool, error) {
+		if ready() {
+			return false, nil
+		}
 		if c.pid(d) == 0 {
-			return fmt.Errorf("the %s exited; see %s", d.name, c.logFile(d))
+			return false, fmt.Errorf("the %s exited; see %s", d.name, c.logFile(d))
 		}
-		select {
-		case <-ctx.Done():
-			return fmt.Errorf("waiting for the %s (see %s): %w", d.name, c.logFile(d), ctx.Err())
-		case <-time.After(200 * time.Millisecond):
-		}
-	}
-	return nil
+		return true, fmt.Errorf("the %s is not ready; see %s", d.name, c.logFile(d))
+	})
 }
 
 // end stops the daemon: politely at first, so that containers end too.
 func (c *Cluster) end(d daemon) error {
+	var err error
 	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGKILL} {
 		if pid := c.pid(d); pid != 0 {
 			_ = syscall.Kill(pid, signal)
 		}
-		for range 150 {
-			if c.pid(d) == 0 {
-				return nil
+		err = backoff.Policy{First: 100 * time.Millisecond, For: 15 * time.Second}.Retry(context.Background(), func() (bool, error) {
+			if pid := c.pid(d); pid != 0 {
+				return true, fmt.Errorf("the %s (pid %d) does not stop", d.name, pid)
 			}
-			time.Sleep(100 * time.Millisecond)
-		}
+			return false, nil
+		})
 	}
-	return fmt.Errorf("the %s (pid %d) does not stop", d.name, c.pid(d))
+	return err
 }

@@ -18,6 +18,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/howdah/howdah/connectors/backoff"
 	"github.com/howdah/howdah/localstack/testbed/hadoop"
 )
 
@@ -113,22 +114,22 @@ func (s *Server) await(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for {
-		if response, err := http.DefaultClient.Do(request); err == nil {
-			response.Body.Close()
-			if response.StatusCode != http.StatusOK {
-				return fmt.Errorf("its status is %s", response.Status)
-			}
-			return nil
-		}
+	return backoff.Policy{First: 50 * time.Millisecond}.Retry(ctx, func() (bool, error) {
 		select {
 		case <-s.exited:
-			return errors.New("it exited")
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(50 * time.Millisecond):
+			return false, errors.New("it exited")
+		default:
 		}
-	}
+		response, err := http.DefaultClient.Do(request)
+		if err != nil {
+			return true, err
+		}
+		response.Body.Close()
+		if response.StatusCode != http.StatusOK {
+			return false, fmt.Errorf("its status is %s", response.Status)
+		}
+		return false, nil
+	})
 }
 
 // PID is the server's process id.

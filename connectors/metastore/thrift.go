@@ -1,4 +1,4 @@
-package filesystem
+package metastore
 
 import (
 	"context"

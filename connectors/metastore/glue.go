@@ -1,0 +1,172 @@
+package metastore
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/glue"
+	"github.com/aws/aws-sdk-go-v2/service/glue/types"
+	"github.com/aws/smithy-go"
+)
+
+// glueBatch is Glue's limit on the partitions in one delete.
+const glueBatch = 25
+
+// glueTable is a table in the Glue catalog.
+type glueTable struct {
+	client *glue.Client
+	// catalogID is nil for the catalog of the caller's own account.
+	catalogID       *string
+	database, table *string
+}
+
+// Glue keeps a client for each region, so that calls share connections. Its zero value is ready for use.
+type Glue struct{ clients sync.Map }
+
+// Open returns a table of a Glue catalog. Every call must pass the same config.
+func (c *Glue) Open(config aws.Config, store Metastore, uri URI) (Table, error) {
+	config.Region = cmp.Or(store.Region, config.Region)
+	if config.Region == "" || config.Credentials == nil {
+		return Table{}, Refusal("Glue needs AWS credentials and a region: set AWS_REGION, or the metastore's `region` in howdah.yaml")
+	}
+	client, ok := c.clients.Load(config.Region)
+	if !ok {
+		client, _ = c.clients.LoadOrStore(config.Region, glue.NewFromConfig(config))
+	}
+	g := glueTable{client: client.(*glue.Client), database: &uri.Database, table: &uri.Table}
+	if store.CatalogID != "" {
+		g.catalogID = &store.CatalogID
+	}
+	return Table{g, uri.Spec}, nil
+}
+
+func (glueTable) close() {}
+
+// callGlue makes one call, in which the SDK repeats what is throttled or lost, and
+// puts its error in the terms of Table.
+func callGlue[In, Out any](ctx context.Context, operation func(context.Context, In, ...func(*glue.Options)) (Out, error), input In) (Out, error) {
+	timed, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	output, err := operation(timed, input)
+	return output, glueError(ctx, err)
+}
+
+// glueError goes by codes and not by types: the SDK has a type for an error only
+// where an operation declares it, and a batch reports its errors as codes.
+func glueError(ctx context.Context, err error) error {
+	if err == nil {
+		return nil
+	}
+	// Only Glue's own answer counts, and not that of a service that was asked for credentials.
+	answer, ok := errors.AsType[smithy.APIError](err)
+	if !ok || fromAnotherService(err) {
+		return unanswered(ctx, "Glue", err)
+	}
+	switch answer.ErrorCode() {
+	case "EntityNotFoundException":
+		return absent(answer.ErrorMessage())
+	case "AccessDeniedException":
+		return fmt.Errorf("%w: Glue refuses Howdah's AWS identity: %s", fs.ErrPermission, answer.ErrorMessage())
+	case "InvalidInputException", "InvalidStateException", "ValidationException":
+		return Refusal("Glue: " + answer.ErrorMessage())
+	}
+	return unanswered(ctx, "Glue", err)
+}
+
+func fromAnotherService(err error) bool {
+	for {
+		call, ok := errors.AsType[*smithy.OperationError](err)
+		if !ok || call.ServiceID != glue.ServiceID {
+			return ok
+		}
+		err = call.Err
+	}
+}
+
+func (g glueTable) partitionKeys(ctx context.Context) (keys []string, err error) {
+	reply, err := callGlue(ctx, g.client.GetTable, &glue.GetTableInput{CatalogId: g.catalogID, DatabaseName: g.database, Name: g.table})
+	if err != nil || reply.Table == nil {
+		return nil, err
+	}
+	for _, column := range reply.Table.PartitionKeys {
+		keys = append(keys, aws.ToString(column.Name))
+	}
+	return keys, nil
+}
+
+func (g glueTable) partitions(ctx context.Context, keys, wanted []string) ([][]string, error) {
+	if !slices.Contains(wanted, "") {
+		input := &glue.GetPartitionInput{CatalogId: g.catalogID, DatabaseName: g.database, TableName: g.table, PartitionValues: wanted}
+		if _, err := callGlue(ctx, g.client.GetPartition, input); err != nil {
+			return nil, unlessAbsent(err)
+		}
+		return [][]string{wanted}, nil
+	}
+	var terms []string
+	for i, value := range wanted {
+		// What would need escaping is left to the caller's own comparison.
+		if value != "" && !strings.ContainsAny(value, `'"\`) {
+			terms = append(terms, keys[i]+" = '"+value+"'")
+		}
+	}
+	if len(terms) == 0 {
+		return g.search(ctx, nil)
+	}
+	found, err := g.search(ctx, new(strings.Join(terms, " AND ")))
+	if _, refused := errors.AsType[Refusal](err); refused {
+		return g.search(ctx, nil) // Glue cannot filter on every key, such as one named `key`.
+	}
+	return found, err
+}
+
+// search reads all pages, since Glue may send an empty one before one that matches.
+func (g glueTable) search(ctx context.Context, expression *string) (found [][]string, err error) {
+	pages := glue.NewGetPartitionsPaginator(g.client, &glue.GetPartitionsInput{
+		CatalogId: g.catalogID, DatabaseName: g.database, TableName: g.table, Expression: expression, ExcludeColumnSchema: new(true),
+	})
+	for pages.HasMorePages() {
+		timed, cancel := context.WithTimeout(ctx, callTimeout)
+		page, err := pages.NextPage(timed)
+		cancel()
+		if err != nil {
+			return nil, glueError(ctx, err)
+		}
+		for _, partition := range page.Partitions {
+			found = append(found, partition.Values)
+		}
+	}
+	return found, nil
+}
+
+func (g glueTable) dropPartitions(ctx context.Context, partitions [][]string) error {
+	for batch := range slices.Chunk(partitions, glueBatch) {
+		input := &glue.BatchDeletePartitionInput{CatalogId: g.catalogID, DatabaseName: g.database, TableName: g.table}
+		for _, values := range batch {
+			input.PartitionsToDelete = append(input.PartitionsToDelete, types.PartitionValueList{Values: values})
+		}
+		reply, err := callGlue(ctx, g.client.BatchDeletePartition, input)
+		if err != nil {
+			return err
+		}
+		for _, failure := range reply.Errors {
+			detail := cmp.Or(failure.ErrorDetail, &types.ErrorDetail{})
+			answer := &smithy.GenericAPIError{Code: aws.ToString(detail.ErrorCode), Message: aws.ToString(detail.ErrorMessage)}
+			if err := unlessAbsent(glueError(ctx, answer)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (g glueTable) dropTable(ctx context.Context) error {
+	_, err := callGlue(ctx, g.client.DeleteTable, &glue.DeleteTableInput{CatalogId: g.catalogID, DatabaseName: g.database, Name: g.table})
+	return err
+}
