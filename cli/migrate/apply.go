@@ -2,10 +2,10 @@ package migrate
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"reflect"
 	"sort"
-	"strings"
 	"time"
 
 	"github.com/howdah/howdah/engine/coordinator"
@@ -44,14 +44,14 @@ func (m *Migration) pause(ctx context.Context, g *group) (changed bool, err erro
 	return changed, nil
 }
 
-// pauseJob tells Howdah first, so that no interruption leaves a pause on Oozie that passes for the owner's.
+// pauseJob records the pause on Howdah first, so that no interruption leaves a pause on Oozie that passes for the owner's.
 func (m *Migration) pauseJob(ctx context.Context, e Entry, at, replaces time.Time) error {
 	intent := coordinator.PauseIntent{ID: e.HowdahID, At: at.Truncate(time.Minute), Replaces: replaces}
 	if err := m.To.Post(ctx, "pause", intent, &struct{}{}); err != nil {
 		return err
 	}
 	err := m.From.pause(ctx, e.ID, m.date(intent.At))
-	if err != nil && strings.Contains(err.Error(), "E1022") {
+	if refusal, ok := errors.AsType[*oozieRefusal](err); ok && refusal.code == "E1022" {
 		return errChanging // An action has just started.
 	}
 	if err != nil {
@@ -122,7 +122,7 @@ func (m *Migration) stage(ctx context.Context, c *member) error {
 		return err
 	}
 	c.oozieJob = oozieJob
-	history, told := old.history(), time.Now()
+	history, reported := old.history(), time.Now()
 	for staged, stalls := (coordinator.Staged{}), 0; !staged.Done; {
 		after := staged.After
 		rest := history[sort.Search(len(history), func(i int) bool { return history[i].Number > after }):]
@@ -136,9 +136,9 @@ func (m *Migration) stage(ctx context.Context, c *member) error {
 				return errChanging
 			}
 		}
-		if time.Since(told) > 10*time.Second {
+		if time.Since(reported) > 10*time.Second {
 			m.report("Stored %d of the %d actions of %s.", staged.After, c.Last, c.ID)
-			told = time.Now()
+			reported = time.Now()
 		}
 	}
 	return nil

@@ -96,7 +96,7 @@ type Migration struct {
 }
 
 // Run returns an entry for each bundle, and for each coordinator that is in none.
-// A job's own trouble is in its entry, and does not hold up the others.
+// A job's own error is in its entry, and does not hold up the others.
 func (m *Migration) Run(ctx context.Context) ([]Entry, error) {
 	if err := m.agree(ctx); err != nil {
 		return nil, err

@@ -27,6 +27,11 @@ const (
 
 var errChanging = errors.New("it kept changing on Oozie while it was read")
 
+// oozieRefusal is an answer of the old server's that is not a good one.
+type oozieRefusal struct{ code, message string }
+
+func (r *oozieRefusal) Error() string { return r.message }
+
 // Oozie is a client of the old server. It shares nothing with the client of Howdah, and knows no token.
 type Oozie struct {
 	base *url.URL
@@ -68,7 +73,8 @@ func (o *Oozie) call(ctx context.Context, method, path string, query ...string) 
 		if response.Header.Get("WWW-Authenticate") == "Negotiate" {
 			why += "; it wants Kerberos, which Howdah lacks"
 		}
-		return nil, fmt.Errorf("%s refused %s: %s", o.base.Redacted(), path, why)
+		message := fmt.Sprintf("%s refused %s: %s", o.base.Redacted(), path, why)
+		return nil, &oozieRefusal{code: response.Header.Get(wire.ErrorCodeHeader), message: message}
 	}
 	return io.ReadAll(response.Body)
 }

@@ -127,7 +127,7 @@ func (s *snapshot) asOozieJob(origin coordinator.Origin) coordinator.OozieJob {
 	return f
 }
 
-// strayed tells how a job that Howdah took over after an action has gone on on Oozie, or gives "".
+// strayed describes how a job that Howdah took over after an action has gone on on Oozie, or gives "".
 func (s *snapshot) strayed(last int, now time.Time) string {
 	for _, a := range s.kept {
 		if a.Number > last && a.ExternalID != "" {

@@ -168,7 +168,7 @@ func (m *Migration) asOozieJob(old *snapshot, origin coordinator.Origin, pauses 
 	return f
 }
 
-// notePause tells of a job's own pause time, which holds on Howdah too.
+// notePause notes a job's own pause time, which holds on Howdah too.
 func (m *Migration) notePause(e *Entry, status string, pause time.Time) {
 	switch {
 	case pause.IsZero() || ended(status):

@@ -102,7 +102,7 @@ func (f field) value(text string) (int, error) {
 	return n, nil
 }
 
-// dayRule tells whether a day matches one item of a day field.
+// dayRule reports whether a day matches one item of a day field.
 type dayRule func(day time.Time) bool
 
 var specialDay = regexp.MustCompile(`^(?:L(?:-([12]?\d|30))?(W?)|(\d+)(W))$`)

@@ -31,8 +31,8 @@ func (p *Progress) add(input string, i int) {
 	p.Found[input] = bits
 }
 
-// Exists tells whether a file, a folder or a partition exists. If it cannot
-// tell, it gives an error, which ends the check.
+// Exists reports whether a file, a folder or a partition exists. If it cannot
+// find out, it gives an error, which ends the check.
 type Exists func(uri string) (bool, error)
 
 // Absent is something that a check looked for in vain.

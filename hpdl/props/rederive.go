@@ -13,7 +13,7 @@ func (t Traced) Change(changes Traced) (Traced, error) {
 	merged := MergeTraced(t)
 	for name := range changes.Values {
 		// A client that sends all the old properties back does not make them plain text.
-		if trace := changes.Trace(name).Trim(); trace.tells() || trace.String() != t.Values[name] {
+		if trace := changes.Trace(name).Trim(); trace.isInformative() || trace.String() != t.Values[name] {
 			merged.Set(name, trace)
 		}
 	}

@@ -45,10 +45,10 @@ func MergeTraced(layers ...Traced) Traced {
 	return merged
 }
 
-// Set gives a property the text of a trace. It keeps the trace only if that tells more than the text.
+// Set gives a property the text of a trace. It keeps the trace only if that says more than the text.
 func (t Traced) Set(name string, trace Trace) {
 	t.Values[name] = trace.String()
-	if trace.tells() {
+	if trace.isInformative() {
 		t.Traces[name] = trace
 	} else {
 		delete(t.Traces, name)
@@ -106,10 +106,10 @@ func (t Trace) String() string {
 	return text.String()
 }
 
-// tells reports whether CheckRemovable or a rerun could ever learn anything from the trace.
-func (t Trace) tells() bool {
+// isInformative reports whether CheckRemovable or a rerun could ever learn anything from the trace.
+func (t Trace) isInformative() bool {
 	return slices.ContainsFunc(t, func(p Part) bool {
-		return p.Property != "" || p.Uses != nil || p.Parts.tells() || p.Expression != "" && mayMislead(p.String())
+		return p.Property != "" || p.Uses != nil || p.Parts.isInformative() || p.Expression != "" && mayMislead(p.String())
 	})
 }
 

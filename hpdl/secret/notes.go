@@ -13,7 +13,7 @@ func Listen(ctx context.Context, notify func(secrets []string)) context.Context 
 	return context.WithValue(ctx, listenerKey{}, notify)
 }
 
-// Note tells whoever listens of the secrets in properties that no record may ever
+// Note gives the listener, if there is one, the secrets in properties that no record may ever
 // hold, so that a refusal or a dry run that quotes them is masked too.
 func Note(ctx context.Context, conf props.Map) {
 	if notify, ok := ctx.Value(listenerKey{}).(func([]string)); ok {

@@ -1,12 +1,15 @@
 package xmldoc
 
 import (
+	"bytes"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/net/html/charset"
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -16,61 +19,66 @@ import (
 // version11 finds a version of XML that Oozie reads and Go's decoder refuses.
 var version11 = regexp.MustCompile(`^(\s*<\?xml\s+version\s*=\s*["']1\.)1`)
 
-var declaration = regexp.MustCompile(`^\s*<\?xml\s[^>]*?encoding\s*=\s*["']([^"'>]*)["']`)
+var declaration = regexp.MustCompile(`^(\s*<\?xml\s[^>]*?encoding\s*=\s*["'])([^"'>]*)(["'])`)
 
 // ReadText returns a text file's content without its byte order mark, and in
 // UTF-8 if the mark is that of UTF-16. It refuses a file above MaxSize.
 func ReadText(file string, data []byte) (string, diag.Problems) {
-	var problems diag.Problems
+	return readText(file, data, encoding.Nop)
+}
+
+// readText is where bytes become text. A byte order mark overrides the given encoding.
+func readText(file string, data []byte, from encoding.Encoding) (string, diag.Problems) {
 	at := diag.Position{File: file}
 	if len(data) > MaxSize {
-		problems.Add(at, codeTooLarge, fmt.Sprintf("the file is larger than the limit of %d MB", MaxSize>>20), "")
-		return "", problems
+		return "", diag.Problems{{Position: at, Code: codeTooLarge, Message: fmt.Sprintf("the file is larger than the limit of %d MB", MaxSize>>20)}}
 	}
-	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	text := string(data)
-	if err != nil || strings.Contains(text, "\x00") {
-		problems.Add(at, codeMalformed, "the file is not text, or is UTF-16 without a byte order mark", "save it as UTF-8")
-		return "", problems
+	text, _, err := transform.Bytes(unicode.BOMOverride(from.NewDecoder()), data)
+	if err != nil || bytes.IndexByte(text, 0) >= 0 {
+		return "", malformed(at, "the file is not text, or is UTF-16 without a byte order mark")
 	}
-	return text, nil
+	return string(text), nil
 }
 
 // decode returns an XML file in UTF-8, with a declaration that says so.
+// As in Oozie, valid UTF-8 is read as UTF-8, whatever the file declares.
 func decode(file string, data []byte) (string, diag.Problems) {
-	text, problems := ReadText(file, data)
-	if version11.MatchString(text) {
-		text = version11.ReplaceAllString(text, "${1}0")
-	}
-	found := declaration.FindStringSubmatchIndex(text)
-	if found == nil {
-		return text, problems
-	}
-	head := text[:found[2]]
-	name := text[found[2]:found[3]]
-	rest := text[found[3]:]
 	at := diag.Position{File: file, Line: 1, Column: 1}
-	encoding, canonical := charset.Lookup(name)
-	switch {
-	case canonical == "utf-8":
-		return text, nil
-	case utf8.ValidString(rest):
-		// Oozie reads every definition as UTF-8, whatever it declares.
-		if text[0] == data[0] && len(rest) != utf8.RuneCountInString(rest) {
-			problems = diag.Problems{{Position: at, Warning: true, Hint: "declare `UTF-8` and save it so",
-				Message: "the file declares " + diag.Quote(name) + " but is valid UTF-8, and is read as UTF-8"}}
-		}
-	case encoding == nil:
-		problems.Add(at, codeMalformed, "unknown encoding "+diag.Quote(name), "save the file as UTF-8")
-	default:
-		var err error
-		rest, err = encoding.NewDecoder().String(rest)
-		if bad := strings.IndexRune(rest, utf8.RuneError); err != nil || bad >= 0 {
-			at = diag.Position{File: file, Line: 1 + strings.Count(rest[:max(bad, 0)], "\n")}
-			problems.Add(at, codeMalformed, "the text is not in the declared encoding "+diag.Quote(name), "save the file as UTF-8")
+	from := encoding.Nop
+	var name string
+	var warnings diag.Problems
+	if found := declaration.FindSubmatch(data); found != nil {
+		name = string(found[2])
+		declared, canonical := charset.Lookup(name)
+		isASCII := !slices.ContainsFunc(data, func(b byte) bool { return b >= utf8.RuneSelf })
+		switch {
+		case canonical == "utf-8" || isASCII:
+		case utf8.Valid(data):
+			message := "the file declares " + diag.Quote(name) + " but is valid UTF-8, and is read as UTF-8"
+			warnings = diag.Problems{{Position: at, Warning: true, Message: message, Hint: "declare `UTF-8` and save it so"}}
+		case declared == nil:
+			return "", malformed(at, "unknown encoding "+diag.Quote(name))
+		default:
+			from = declared
 		}
 	}
-	return head + "UTF-8" + rest, problems
+	text, problems := readText(file, data, from)
+	if problems != nil {
+		return "", problems
+	}
+	// A decoder puts this character in the place of bytes that it cannot read.
+	if before, _, bad := strings.Cut(text, "\uFFFD"); bad && from != encoding.Nop {
+		at = diag.Position{File: file, Line: 1 + strings.Count(before, "\n")}
+		return "", malformed(at, "the text is not in the declared encoding "+diag.Quote(name))
+	}
+	if found := declaration.FindStringSubmatch(text); found != nil && !strings.EqualFold(found[2], "UTF-8") {
+		text = declaration.ReplaceAllString(text, "${1}UTF-8${3}")
+	}
+	return version11.ReplaceAllString(text, "${1}0"), warnings
+}
+
+func malformed(at diag.Position, message string) diag.Problems {
+	return diag.Problems{{Position: at, Code: codeMalformed, Message: message, Hint: "save the file as UTF-8"}}
 }
 
 // InvalidUTF8 returns the offset of the first byte that is not UTF-8, or -1.
