@@ -1,10 +1,17 @@
 package engine
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/howdah/howdah/engine/access"
+	"github.com/howdah/howdah/engine/job"
+	"github.com/howdah/howdah/hpdl/diag"
 )
 
 // modeLife is how long a process goes by the system mode that it last read, so that actions cost no read each.
@@ -31,6 +38,23 @@ func (e *Engine) SetMode(ctx context.Context, name, user string) error {
 		e.Log.WarnContext(ctx, "work that safe mode held back is left to the next sweep", "error", err)
 	}
 	return nil
+}
+
+// safeModeVerbs are those that an administrator may give in safe mode, to choose what goes on afterwards.
+var safeModeVerbs = []job.Verb{job.Kill, job.Suspend, job.Resume, job.Change, job.Ignore, job.Update, job.EnableSLAs, job.DisableSLAs, job.ChangeSLAs}
+
+// CheckMode refuses a command, a submission or an import that the system mode does not allow the user.
+func (e *Engine) CheckMode(ctx context.Context, user string, verb job.Verb) error {
+	mode, err := access.LoadMode(ctx, e.Records)
+	if err != nil || mode.Name == access.Normal {
+		return err
+	}
+	if mode.Name == access.SafeMode && e.Settings.IsAdmin(user) && slices.Contains(safeModeVerbs, verb) {
+		return nil
+	}
+	since := mode.Since.UTC().Format(http.TimeFormat)
+	why := fmt.Sprintf("%s set it to %s at %s. %s", cmp.Or(mode.User, "the server"), mode.Name, since, mode.Advice())
+	return diag.Errorf("E0002", "System is in safe mode: %s", strings.TrimSpace(why))
 }
 
 // inSafeMode implements job.Platform.InSafeMode.

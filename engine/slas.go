@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/howdah/howdah/engine/coordinator"
@@ -95,30 +96,80 @@ func (e *Engine) membersOf(ctx context.Context, bundle string) (ids []string, er
 	return ids, err
 }
 
-// AdjustSLAs changes the SLAs of a job of any kind. For a bundle, coordinators
-// lists the names or ids of those to change; empty means all.
-func (e *Engine) AdjustSLAs(ctx context.Context, id string, coordinators []string, adjustment sla.Adjustment) error {
-	if job.KindOf(id) != job.Bundle {
-		if _, err := e.Header(ctx, id); err != nil {
-			return err
-		}
-		if job.KindOf(id) == job.Workflow && adjustment.Scope != "" {
-			return diag.Errorf("E0302", "Invalid parameter [%s]: a workflow has no actions by number or date", adjustment.Scope)
-		}
-		return e.SLAs.Adjust(ctx, id, adjustment)
+// adjustment is what an SLA command does to each SLA.
+func (r request) adjustment() sla.Adjustment {
+	adjustment := sla.Adjustment{Scope: r.Actions.String(), Terms: r.Terms}
+	if r.Verb != job.ChangeSLAs {
+		adjustment.Mute = new(r.Verb == job.DisableSLAs)
 	}
-	b, err := e.Bundles.Job(ctx, id)
+	return adjustment
+}
+
+// slaCommand is an SLA command as the audit log keeps it.
+func (r request) slaCommand(coordinators ...string) job.Command {
+	command := r.audited()
+	parts := []string{strings.Join(coordinators, ","), r.Actions.String(), sla.FormatTerms(r.Terms)}
+	command.Detail = strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " ")
+	return command
+}
+
+// auditChanges returns what to commit to add a command to a job's audit log.
+func (e *Engine) auditChanges(ctx context.Context, id string, command job.Command) ([]store.Change, error) {
+	record, err := loadJob(ctx, e.Records, id)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	members, err := e.Bundles.Named(ctx, b, coordinators)
+	changes := record.Common().Record(e.Now(), command)
+	return append(changes, store.Save(record)), nil
+}
+
+// storeAdjustment changes the SLAs of a workflow or a coordinator, and adds the command to its audit log.
+func (e *Engine) storeAdjustment(ctx context.Context, id string, adjustment sla.Adjustment, command job.Command) error {
+	return e.SLAs.Adjust(ctx, id, adjustment, func() ([]store.Change, error) { return e.auditChanges(ctx, id, command) })
+}
+
+func (e *Engine) adjustSLAs(ctx context.Context, r request) (Result, error) {
+	return Result{}, e.storeAdjustment(ctx, r.id, r.adjustment(), r.slaCommand())
+}
+
+func (e *Engine) adjustWorkflowSLAs(ctx context.Context, r request) (Result, error) {
+	if r.Actions != (coordinator.Scope{}) {
+		return Result{}, diag.Errorf("E0302", "Invalid parameter [%s]: a workflow has no actions by number or date", r.Actions)
+	}
+	return e.adjustSLAs(ctx, r)
+}
+
+// adjustBundleSLAs changes the SLAs of a bundle's coordinators, or of none if any would refuse.
+func (e *Engine) adjustBundleSLAs(ctx context.Context, r request) (Result, error) {
+	b, err := e.Bundles.Job(ctx, r.id)
 	if err != nil {
-		return err
+		return Result{}, err
+	}
+	members, err := e.Bundles.Named(ctx, b, r.Coordinators)
+	if err != nil {
+		return Result{}, err
 	}
 	for _, member := range members {
-		if err := e.SLAs.Adjust(ctx, member.ID, adjustment); err != nil {
-			return fmt.Errorf("coordinator %s: %w", member.Name, err)
+		if err := e.SLAs.Check(ctx, member.ID, r.adjustment()); err != nil {
+			return Result{}, fmt.Errorf("coordinator %s: %w", member.Name, err)
 		}
 	}
-	return nil
+	err = store.Retry(ctx, func() error {
+		changes, err := e.auditChanges(ctx, r.id, r.slaCommand(r.Coordinators...))
+		if err != nil {
+			return err
+		}
+		return e.Records.Commit(ctx, changes...)
+	})
+	if err != nil {
+		return Result{}, err
+	}
+	passedOn := r.slaCommand()
+	passedOn.Via = r.id
+	for _, member := range members {
+		if err := e.storeAdjustment(ctx, member.ID, r.adjustment(), passedOn); err != nil {
+			return Result{}, fmt.Errorf("coordinator %s: %w", member.Name, err)
+		}
+	}
+	return Result{}, nil
 }

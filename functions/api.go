@@ -6,7 +6,7 @@ import (
 
 	"github.com/aws/aws-lambda-go/lambda"
 
-	"github.com/howdah/howdah/api/rest"
+	"github.com/howdah/howdah/api"
 	"github.com/howdah/howdah/functions/gateway"
 )
 
@@ -21,6 +21,6 @@ func APIFunction(_ context.Context, r *Runtime) (lambda.Handler, error) {
 	if r.env.AdminTokenSecret == "" || len(r.Settings.Admins) == 0 {
 		return nil, errors.New("the api function needs HOWDAH_ADMIN_TOKEN_SECRET, and an administrator")
 	}
-	options := rest.Options{AdminToken: r.secrets.adminToken, AdminUser: r.Settings.Admins[0], Version: Version}
-	return r.guard(gateway.Proxy{Handler: rest.New(r.Engine, options)}), nil
+	options := api.Options{AdminToken: r.secrets.adminToken, AdminUser: r.Settings.Admins[0], Version: Version}
+	return r.guard(gateway.Proxy{Handler: api.New(r.Engine, options)}), nil
 }

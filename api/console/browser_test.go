@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/howdah/howdah/api/rest"
+	"github.com/howdah/howdah/api"
 	"github.com/howdah/howdah/engine/coordinator"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/settings"
@@ -46,7 +46,7 @@ func TestInChromium(t *testing.T) {
 	runtime, err := embedded.Open(t.TempDir(), s)
 	must(err)
 	defer runtime.Close()
-	server := httptest.NewServer(rest.New(runtime.Engine, rest.Options{AdminToken: ownerToken, AdminUser: "alice"}))
+	server := httptest.NewServer(api.New(runtime.Engine, api.Options{AdminToken: ownerToken, AdminUser: "alice"}))
 	defer server.Close()
 
 	data := t.TempDir()

@@ -1,11 +1,10 @@
 package console
 
 import (
-	"context"
 	"net/http"
 	"slices"
 
-	"github.com/howdah/howdah/engine/coordinator"
+	"github.com/howdah/howdah/engine"
 	"github.com/howdah/howdah/engine/job"
 )
 
@@ -51,20 +50,18 @@ var commands = map[string]command{
 
 // offered returns the commands that apply as the job or run stands.
 func (f *frame) offered() (offered []command) {
-	status := job.Status(f.Status)
-	suspended := status == job.Suspended || status == coordinator.PrepSuspended
-	isWorkflow := f.Kind == string(job.Workflow)
-	offer := func(verb string, applies bool) {
-		if applies && commands[verb].effects[f.Kind] != "" {
-			offered = append(offered, commands[verb])
+	offer := func(verb job.Verb, applies bool) {
+		if c := commands[string(verb)]; applies && c.effects[f.Kind] != "" {
+			offered = append(offered, c)
 		}
 	}
-	offer("start", status == job.Prep)
-	offer("resume", suspended)
-	offer("suspend", f.live && !suspended && (!isWorkflow || status == job.Running))
-	offer("rerun", !f.live || !isWorkflow && f.run == nil && !f.header.Started.IsZero())
-	offer("ignore", tone(status) == "bad" || tone(status) == "late")
-	offer("kill", f.live)
+	for _, verb := range []job.Verb{job.Start, job.Resume, job.Suspend} {
+		offer(verb, verb.Changes(f.header))
+	}
+	// A live coordinator or bundle may have finished runs.
+	offer(job.Rerun, !f.live || f.Kind != string(job.Workflow) && f.run == nil && !f.header.Started.IsZero())
+	offer(job.Ignore, tone(f.Status) == "bad" || tone(f.Status) == "late")
+	offer(job.Kill, f.live)
 	return offered
 }
 
@@ -81,14 +78,14 @@ type confirmView struct {
 }
 
 func (f *frame) offers(verb string) bool {
-	return slices.ContainsFunc(f.Commands, func(c command) bool { return c.Verb == verb })
+	return slices.ContainsFunc(f.offered(), func(c command) bool { return c.Verb == verb })
 }
 
 // confirm asks before a command, and again with the problem if it was refused.
 func (v *call) confirm(f *frame, problem error) (err error) {
 	c := commands[f.view]
 	switch {
-	case v.user == "":
+	case v.User == "":
 		return v.askToSignIn()
 	case !f.Private:
 		return v.forbid(f)
@@ -97,7 +94,7 @@ func (v *call) confirm(f *frame, problem error) (err error) {
 	}
 	view := confirmView{Command: c, Effect: c.effects[f.Kind], CSRF: v.session.csrf(), Applies: f.offers(c.Verb)}
 	if c.Verb == "rerun" && view.Applies {
-		if err := v.planRerun(f, &view); err != nil && problem == nil {
+		if err := kinds[f.header.Kind()].showRerun(v, f, &view); err != nil && problem == nil {
 			problem = err
 		}
 	}
@@ -119,52 +116,29 @@ func (v *call) command() error {
 	if commands[f.view].effects[f.Kind] == "" {
 		return errNoPage
 	}
-	switch {
-	case !f.Private:
-		err = v.forbid(f)
-	case !f.offers(f.view):
-		err = refusal{http.StatusConflict, "Nothing was changed."}
-	default:
-		err = v.gate.CheckSystemMode(v.ctx, v.user, f.view)
-		if err == nil {
-			err = v.perform(f)
-		}
-	}
-	v.audit(f.view, f.ID, err)
+	v.Operation = "console " + f.view
+	command, err := v.readCommand(f)
 	if err != nil {
+		v.Audit(v.ctx, v.Caller, f.ID, err)
+		return v.confirm(f, err)
+	}
+	if _, err := v.Command(v.ctx, v.Caller, f.header, command); err != nil {
 		return v.confirm(f, err)
 	}
 	return v.redirect(jobURL(f.ID))
 }
 
-// controller is what the three kinds of job have in common.
-type controller interface {
-	Suspend(ctx context.Context, id, user string) error
-	Resume(ctx context.Context, id, user string) error
-	Kill(ctx context.Context, id, user string) error
-}
-
-func (v *call) perform(f *frame) (err error) {
-	id, kind := f.header.ID, f.header.Kind()
-	jobs := map[job.Kind]controller{job.Workflow: v.Workflows, job.Coordinator: v.Coordinators, job.Bundle: v.Bundles}[kind]
-	verb, run := f.view, (coordinator.Scope{Numbers: f.part})
-	switch {
-	case verb == "rerun":
-		err = v.rerun(f)
-	case verb == "ignore":
-		_, err = v.Coordinators.IgnoreActions(v.ctx, id, v.user, run)
-	case verb == "kill" && f.run != nil:
-		_, err = v.Coordinators.KillActions(v.ctx, id, v.user, run)
-	case verb == "kill":
-		err = jobs.Kill(v.ctx, id, v.user)
-	case verb == "suspend":
-		err = jobs.Suspend(v.ctx, id, v.user)
-	case verb == "resume":
-		err = jobs.Resume(v.ctx, id, v.user)
-	case kind == job.Bundle:
-		err = v.Bundles.Start(v.ctx, id, v.user)
-	default:
-		err = v.Workflows.Start(v.ctx, id, v.user)
+// readCommand turns the form that was sent into a command for the engine.
+func (v *call) readCommand(f *frame) (engine.Command, error) {
+	command := engine.Command{Verb: job.Verb(f.view)}
+	if !f.offers(f.view) {
+		return command, refusal{http.StatusConflict, "Nothing was changed."}
 	}
-	return err
+	if command.Verb == job.Rerun {
+		return v.readRerun(f)
+	}
+	if f.run != nil {
+		command.Actions.Numbers = f.part
+	}
+	return command, nil
 }

@@ -15,7 +15,10 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
+	"github.com/howdah/howdah/api/auth"
+	"github.com/howdah/howdah/api/httperror"
 	"github.com/howdah/howdah/engine"
+	"github.com/howdah/howdah/engine/access"
 	"github.com/howdah/howdah/engine/family"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/workflow"
@@ -33,22 +36,9 @@ const (
 	cachedOutlines = 4096
 )
 
-// Gate is the REST API's rules, which hold for the console too.
-type Gate interface {
-	// Identify returns who a browser's request acts as, given a token, or a name
-	// where names are trusted. There it gives "" for a request with neither.
-	Identify(r *http.Request, token, name string) (user string, err error)
-	// TrustsNames reports whether a name will do without a token.
-	TrustsNames() bool
-	// CheckSystemMode refuses a command that the system mode does not allow the user.
-	CheckSystemMode(ctx context.Context, user, command string) error
-	// Status is the HTTP status of an error.
-	Status(err error) int
-}
-
 type console struct {
 	*engine.Engine
-	gate Gate
+	auth *auth.Authenticator
 	// outlines holds those of workflows that have come to rest.
 	outlines *lru.Cache[outlineKey, []workflow.NodeSummary]
 }
@@ -63,8 +53,8 @@ func Serves(r *http.Request) bool {
 }
 
 // New returns the handler for the requests that Serves accepts.
-func New(e *engine.Engine, gate Gate) http.Handler {
-	c := &console{Engine: e, gate: gate}
+func New(e *engine.Engine, authenticator *auth.Authenticator) http.Handler {
+	c := &console{Engine: e, auth: authenticator}
 	c.outlines, _ = lru.New[outlineKey, []workflow.NodeSummary](cachedOutlines) // Only a size below 1 fails.
 
 	mux := http.NewServeMux()
@@ -110,8 +100,8 @@ type call struct {
 	private bool
 
 	session session
-	// user is "" before sign-in, and for an unnamed user where names are trusted.
-	user string
+	// Caller has no User before sign-in, nor for an unnamed user where names are trusted.
+	access.Caller
 	zone *time.Location
 }
 
@@ -157,7 +147,7 @@ func (v *call) number(name string, fallback int) (int, error) {
 	return n, nil
 }
 
-func (v *call) mayUse(h *job.Header) bool { return v.secrets.CheckJob(v.user, h) == nil }
+func (v *call) mayUse(h *job.Header) bool { return v.secrets.CheckJob(v.User, h) == nil }
 
 func (v *call) redirect(to string) error {
 	http.Redirect(v.w, v.r, to, http.StatusSeeOther)
@@ -181,7 +171,7 @@ func (v *call) explain(err error) (status int, message string) {
 	if own, ok := errors.AsType[refusal](err); ok {
 		return own.status, own.text
 	}
-	status, message = v.gate.Status(err), err.Error()
+	status, message = httperror.Status(err), err.Error()
 	if code := diag.Code(err); code == "E0604" || code == "E0605" {
 		status = http.StatusNotFound
 	}
@@ -201,16 +191,4 @@ func (v *call) fail(err error) {
 	if err := v.render(page{Title: title, status: status}, "error", struct{ Title, Message string }{title, message}); err != nil {
 		http.Error(v.w, title, status)
 	}
-}
-
-// audit logs a change in the form that the REST API uses.
-func (v *call) audit(operation, subject string, err error) {
-	fields := []any{"user", v.user, "operation", "console " + operation, "address", v.r.RemoteAddr}
-	if subject != "" {
-		fields = append(fields, "subject", subject)
-	}
-	if err != nil {
-		fields = append(fields, "refused", cmp.Or(diag.Code(err), "E0307"))
-	}
-	v.Log.InfoContext(v.ctx, "audit", fields...)
 }

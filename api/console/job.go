@@ -122,15 +122,10 @@ func (v *call) job() error {
 	if _, isCommand := commands[f.view]; isCommand {
 		return v.confirm(f, nil)
 	}
-	switch {
-	case f.run != nil:
+	if f.run != nil {
 		return v.coordinatorRun(f)
-	case f.header.Kind() == job.Coordinator:
-		return v.coordinator(f)
-	case f.header.Kind() == job.Bundle:
-		return v.bundle(f)
 	}
-	return v.workflow(f)
+	return kinds[f.header.Kind()].page(v, f)
 }
 
 // privateViews are those that only a job's users may see.
@@ -159,8 +154,8 @@ func (v *call) openTab(f *frame, url func(view string) string, views ...string) 
 }
 
 func (v *call) forbid(f *frame) error {
-	who := "You are signed in as " + v.user + "."
-	if v.user == "" {
+	who := "You are signed in as " + v.User + "."
+	if v.User == "" {
 		who = "Sign in first."
 	}
 	return refusal{http.StatusForbidden, "This is only for the job's owner, " + f.header.User + ", those in its ACL, and administrators. " + who}

@@ -8,6 +8,7 @@ import (
 	"github.com/howdah/howdah/engine/bundle"
 	"github.com/howdah/howdah/engine/coordinator"
 	"github.com/howdah/howdah/engine/job"
+	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/hpdl/diag"
 	"github.com/howdah/howdah/hpdl/props"
 )
@@ -73,29 +74,36 @@ func (v *call) browse(filter job.Filter, cursor string, limit int) (t table, err
 	if err != nil || len(keys) == 0 {
 		return t, err
 	}
-	switch filter.Kind {
-	case job.Workflow:
-		jobs, err := v.Workflows.Jobs(v.ctx, keys)
-		for _, j := range jobs {
-			r := v.row(&j.Header)
-			r.Run = j.Run
-			t.Rows = append(t.Rows, r)
-		}
-		return t, err
-	case job.Coordinator:
-		jobs, err := v.Coordinators.Jobs(v.ctx, keys)
-		for _, j := range jobs {
-			t.Rows = append(t.Rows, v.coordinatorRow(j))
-		}
-		return t, err
+	t.Rows, err = kinds[filter.Kind].rows(v, keys)
+	return t, err
+}
+
+func (v *call) workflowRows(keys []store.Key) (rows []row, err error) {
+	jobs, err := v.Workflows.Jobs(v.ctx, keys)
+	for _, j := range jobs {
+		r := v.row(&j.Header)
+		r.Run = j.Run
+		rows = append(rows, r)
 	}
+	return rows, err
+}
+
+func (v *call) coordinatorRows(keys []store.Key) (rows []row, err error) {
+	jobs, err := v.Coordinators.Jobs(v.ctx, keys)
+	for _, j := range jobs {
+		rows = append(rows, v.coordinatorRow(j))
+	}
+	return rows, err
+}
+
+func (v *call) bundleRows(keys []store.Key) (rows []row, err error) {
 	jobs, err := v.Bundles.Jobs(v.ctx, keys)
 	for _, j := range jobs {
 		r := v.row(&j.Header)
 		r.Members = j.Members
-		t.Rows = append(t.Rows, r)
+		rows = append(rows, r)
 	}
-	return t, err
+	return rows, err
 }
 
 // statusGroups are the values of the status filter.
@@ -164,8 +172,8 @@ func listOf(kind job.Kind) func(*call) error {
 		if cursor != "" {
 			view.Pager.Newest = v.here("before", "")
 		}
-		if v.user != "" && view.User != v.user {
-			view.Mine = v.here("user", v.user, "before", "")
+		if v.User != "" && view.User != v.User {
+			view.Mine = v.here("user", v.User, "before", "")
 		}
 		if view.Text+view.Name+view.User+view.Status+view.Since != "" {
 			view.Unfiltered = listURL(kind)

@@ -87,7 +87,7 @@ type page struct {
 }
 
 func (v *call) render(p page, name string, view any) error {
-	p.User = v.user
+	p.User = v.User
 	p.CSRF = v.session.csrf()
 	p.SignIn = signInURL(v.r.URL.RequestURI())
 	p.Zone = v.zone.String()

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/howdah/howdah/engine/bundle"
+	"github.com/howdah/howdah/engine"
 	"github.com/howdah/howdah/engine/coordinator"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/workflow"
@@ -65,32 +65,24 @@ type bundleRerun struct {
 	From, To string
 }
 
-func (v *call) planRerun(f *frame, view *confirmView) (err error) {
-	switch f.header.Kind() {
-	case job.Workflow:
-		view.Workflow, err = v.planWorkflowRerun(f)
-	case job.Coordinator:
-		view.Runs = &runsRerun{}
-		err = v.planRunsRerun(f, view.Runs)
-	default:
-		view.Bundle = &bundleRerun{From: v.r.PostFormValue("from"), To: v.r.PostFormValue("to")}
-		j, err := v.Bundles.Job(v.ctx, f.ID)
-		if err != nil {
-			return err
-		}
-		for _, m := range j.Members {
-			if m.ID != "" {
-				view.Bundle.Names = append(view.Bundle.Names, m.Name)
-			}
+func (v *call) showBundleRerun(f *frame, view *confirmView) error {
+	view.Bundle = &bundleRerun{From: v.r.PostFormValue("from"), To: v.r.PostFormValue("to")}
+	j, err := v.Bundles.Job(v.ctx, f.ID)
+	if err != nil {
+		return err
+	}
+	for _, m := range j.Members {
+		if m.ID != "" {
+			view.Bundle.Names = append(view.Bundle.Names, m.Name)
 		}
 	}
-	return err
+	return nil
 }
 
-func (v *call) planWorkflowRerun(f *frame) (*workflowRerun, error) {
+func (v *call) showWorkflowRerun(f *frame, view *confirmView) error {
 	review, err := v.Workflows.Review(v.ctx, f.ID, -1)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	plan := &workflowRerun{Run: review.Run, Properties: v.r.PostFormValue("properties")}
 	if job.KindOf(review.Parent) == job.Workflow {
@@ -103,10 +95,13 @@ func (v *call) planWorkflowRerun(f *frame) (*workflowRerun, error) {
 			plan.Failed = append(plan.Failed, n.Name)
 		}
 	}
-	return plan, nil
+	view.Workflow = plan
+	return nil
 }
 
-func (v *call) planRunsRerun(f *frame, plan *runsRerun) error {
+func (v *call) showRunsRerun(f *frame, view *confirmView) error {
+	plan := &runsRerun{}
+	view.Runs = plan
 	j, err := v.Coordinators.Job(v.ctx, f.header.ID)
 	if err != nil {
 		return err
@@ -153,61 +148,57 @@ func (v *call) planRunsRerun(f *frame, plan *runsRerun) error {
 	return err
 }
 
-func (v *call) rerun(f *frame) error {
+func (v *call) readRerun(f *frame) (engine.Command, error) {
 	mode := v.r.PostFormValue("mode")
 	if !slices.Contains([]string{fromFailed, fromStart, afterCleanup}, mode) {
-		return badRequest("Choose where the rerun begins.")
+		return engine.Command{}, badRequest("Choose where the rerun begins.")
 	}
-	switch f.header.Kind() {
-	case job.Workflow:
-		return v.rerunWorkflow(f, mode)
-	case job.Bundle:
-		return v.rerunBundle(f, mode)
-	}
-	numbers := v.r.PostFormValue("runs")
-	if strings.TrimLeft(numbers, "0123456789,") != "" || numbers == "" || strings.Count(numbers, ",") >= maxRerun {
-		return badRequest("Choose the runs.")
-	}
-	_, err := v.Coordinators.Rerun(v.ctx, f.header.ID, v.user, coordinator.Rerun{
-		Scope: coordinator.Scope{Numbers: numbers}, Failed: mode == fromFailed, NoCleanup: mode != afterCleanup, Refresh: v.r.PostFormValue("refresh") != "",
-	})
-	return err
+	return kinds[f.header.Kind()].readRerun(v, f, mode)
 }
 
-func (v *call) rerunWorkflow(f *frame, mode string) error {
+func (v *call) readRunsRerun(_ *frame, mode string) (engine.Command, error) {
+	numbers := v.r.PostFormValue("runs")
+	if strings.TrimLeft(numbers, "0123456789,") != "" || numbers == "" || strings.Count(numbers, ",") >= maxRerun {
+		return engine.Command{}, badRequest("Choose the runs.")
+	}
+	return engine.Command{
+		Verb:      job.Rerun,
+		Actions:   coordinator.Scope{Numbers: numbers},
+		Failed:    mode == fromFailed,
+		NoCleanup: mode != afterCleanup,
+		Refresh:   v.r.PostFormValue("refresh") != "",
+	}, nil
+}
+
+func (v *call) readWorkflowRerun(f *frame, mode string) (engine.Command, error) {
 	conf, err := props.ParseProperties("properties", []byte(v.r.PostFormValue("properties")))
 	if err != nil {
-		return err
-	}
-	conf, _, err = v.secrets.Admit(conf)
-	if err != nil {
-		return err
+		return engine.Command{}, err
 	}
 	review, err := v.Workflows.Review(v.ctx, f.ID, -1)
 	if err != nil {
-		return err
+		return engine.Command{}, err
 	}
 	if v.r.PostFormValue("run") != strconv.Itoa(review.Run) {
-		return refusal{http.StatusConflict, "The job has been rerun since that page was shown, so nothing was changed."}
+		return engine.Command{}, refusal{http.StatusConflict, "The job has been rerun since that page was shown, so nothing was changed."}
 	}
 	conf = props.Merge(conf, props.Map{failNodes: strconv.FormatBool(mode == fromFailed)})
 	if review.Conf[skipNodes] != "" {
 		conf[skipNodes] = "," // An earlier rerun's list stays among the job's properties until it is cleared.
 	}
-	return v.Workflows.Rerun(v.ctx, f.ID, v.user, conf)
+	return engine.Command{Verb: job.Rerun, Conf: conf}, nil
 }
 
-func (v *call) rerunBundle(f *frame, mode string) error {
-	from, _, err := v.parseTime(strings.TrimSpace(v.r.PostFormValue("from")))
+func (v *call) readBundleRerun(_ *frame, mode string) (engine.Command, error) {
+	from, _, fromErr := v.parseTime(strings.TrimSpace(v.r.PostFormValue("from")))
 	_, to, toErr := v.parseTime(strings.TrimSpace(cmp.Or(v.r.PostFormValue("to"), v.r.PostFormValue("from"))))
-	names := v.r.PostForm["coordinator"]
-	err = cmp.Or(err, toErr)
-	if err != nil {
-		return err
-	} else if len(names) == 0 {
-		return badRequest("Choose at least one coordinator.")
+	if err := cmp.Or(fromErr, toErr); err != nil {
+		return engine.Command{}, err
 	}
-	return v.Bundles.Rerun(v.ctx, f.ID, v.user, bundle.Rerun{
-		Coordinators: strings.Join(names, ","), Dates: calendar.Format(from, time.UTC) + "::" + calendar.Format(to, time.UTC), NoCleanup: mode != afterCleanup,
-	})
+	names := v.r.PostForm["coordinator"]
+	if len(names) == 0 {
+		return engine.Command{}, badRequest("Choose at least one coordinator.")
+	}
+	dates := calendar.Format(from, time.UTC) + "::" + calendar.Format(to, time.UTC)
+	return engine.Command{Verb: job.Rerun, Coordinators: names, Actions: coordinator.Scope{Dates: dates}, NoCleanup: mode != afterCleanup}, nil
 }

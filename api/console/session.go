@@ -9,6 +9,9 @@ import (
 	"net/url"
 	"path"
 	"strings"
+
+	"github.com/howdah/howdah/api/auth"
+	"github.com/howdah/howdah/api/httperror"
 )
 
 // session is the whole of a sign-in, and lives in its cookie. The token is
@@ -25,6 +28,10 @@ func decodeSession(text string) session {
 		return session{}
 	}
 	return session{fields.Get("nonce"), fields.Get("token"), fields.Get("name")}
+}
+
+func (s session) credentials() auth.Credentials {
+	return auth.Credentials{Token: s.token, Name: s.name}
 }
 
 // csrf is what a form sends back to prove that it came from a page of this session.
@@ -47,15 +54,15 @@ func (v *call) sessionCookie() *http.Cookie {
 func signedIn(page func(*call) error) func(*call) error {
 	return func(v *call) error {
 		v.session = decodeSession(v.cookie(v.sessionCookie().Name))
-		user, err := v.gate.Identify(v.r, v.session.token, v.session.name)
+		caller, err := v.auth.Identify(v.r, v.session.credentials())
 		changes := v.r.Method == http.MethodPost
 		switch {
-		case v.gate.Status(err) == http.StatusUnauthorized || err == nil && user == "" && changes:
+		case httperror.Status(err) == http.StatusUnauthorized || err == nil && caller.User == "" && changes:
 			return v.askToSignIn()
 		case err != nil:
 			return err
 		}
-		v.user = user
+		v.Caller = caller
 		if changes && subtle.ConstantTimeCompare([]byte(v.r.PostFormValue("csrf")), []byte(v.session.csrf())) != 1 {
 			return refusal{http.StatusForbidden, "This form is from another session or another site, so nothing was changed. Go back, reload the page and try again."}
 		}
@@ -89,21 +96,25 @@ func (v *call) signInPage() error { return v.showSignIn(http.StatusOK, "") }
 
 func (v *call) showSignIn(status int, problem string) error {
 	return v.render(page{Title: "Sign in", Bare: true, status: status}, "sign-in",
-		signInView{destination(v.r.FormValue("next")), problem, v.gate.TrustsNames()})
+		signInView{destination(v.r.FormValue("next")), problem, v.auth.Simple})
 }
 
 func (v *call) signIn() error {
 	s := session{rand.Text(), strings.TrimSpace(v.r.PostFormValue("token")), strings.TrimSpace(v.r.PostFormValue("name"))}
 	var err error
-	v.user, err = v.gate.Identify(v.r, s.token, s.name)
-	v.audit("sign-in", "", err)
-	status := v.gate.Status(err)
+	v.Caller, err = v.auth.Identify(v.r, s.credentials())
+	v.Operation = "console sign-in"
+	v.Audit(v.ctx, v.Caller, "", err)
+	if err != nil {
+		v.User = ""
+	}
+	status := httperror.Status(err)
 	switch {
 	case status == http.StatusUnauthorized:
 		return v.showSignIn(http.StatusForbidden, "That token is unknown, revoked or expired.")
 	case err != nil:
 		return v.showSignIn(v.explain(err))
-	case v.user == "":
+	case v.User == "":
 		return v.showSignIn(http.StatusBadRequest, "Give your user name.")
 	}
 	cookie := v.sessionCookie()

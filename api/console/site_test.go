@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/howdah/howdah/api/rest"
+	"github.com/howdah/howdah/api"
 	"github.com/howdah/howdah/engine/access"
 	"github.com/howdah/howdah/engine/bundle"
 	"github.com/howdah/howdah/engine/job"
@@ -100,7 +100,7 @@ func newToken(w *enginetest.World, user string) (string, *access.Token) {
 }
 
 func (b *browser) handler() http.Handler {
-	return rest.New(b.Engine, rest.Options{AdminToken: ownerToken, AdminUser: enginetest.User, Simple: b.simple})
+	return api.New(b.Engine, api.Options{AdminToken: ownerToken, AdminUser: enginetest.User, Simple: b.simple})
 }
 
 func (b *browser) send(r *http.Request, headers ...string) answer {

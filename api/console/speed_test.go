@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/howdah/howdah/api/rest"
+	"github.com/howdah/howdah/api"
 	"github.com/howdah/howdah/engine"
 	"github.com/howdah/howdah/engine/action"
 	"github.com/howdah/howdah/engine/coordinator"
@@ -97,7 +97,7 @@ func BenchmarkPages(b *testing.B) {
 		}
 	}
 
-	handler := rest.New(w.Engine, rest.Options{AdminToken: ownerToken, AdminUser: enginetest.User})
+	handler := api.New(w.Engine, api.Options{AdminToken: ownerToken, AdminUser: enginetest.User})
 	welcome, signIn := httptest.NewRecorder(), httptest.NewRequest(http.MethodPost, "/oozie/sign-in", nil)
 	signIn.PostForm = url.Values{"token": {ownerToken}}
 	handler.ServeHTTP(welcome, signIn)

@@ -1,8 +1,7 @@
-// Package rest is Oozie's Web Services API, as one http.Handler for both runtimes.
+// Package rest is Oozie's Web Services API.
 package rest
 
 import (
-	"fmt"
 	"io"
 	"net/http"
 	"path"
@@ -10,20 +9,16 @@ import (
 	"strings"
 	"time"
 
-	"github.com/howdah/howdah/api/console"
+	"github.com/howdah/howdah/api/auth"
+	"github.com/howdah/howdah/api/httperror"
 	"github.com/howdah/howdah/engine"
 	"github.com/howdah/howdah/engine/access"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/hpdl/diag"
 )
 
-// Options is what the API needs beyond the engine.
-type Options struct {
-	// AdminToken, unless empty, stands for AdminUser without being stored. The
-	// caller lists AdminUser in the settings' Admins.
-	AdminToken, AdminUser string
-	// Simple trusts the user.name of a request that has no token, as Oozie does.
-	Simple bool
+// Runtime is what the API needs of the runtime that serves it.
+type Runtime struct {
 	// Version is Howdah's own.
 	Version string
 	// Backup writes all the runtime's state as a tar file. It is nil where the store has backups of its own.
@@ -34,18 +29,18 @@ type Options struct {
 
 type server struct {
 	*engine.Engine
-	Options
+	Runtime
+	auth    *auth.Authenticator
 	tokens  access.Tokens
 	kinds   map[job.Kind]kind
 	routes  map[routeKey]route
 	metrics *metrics
-	console http.Handler
 }
 
-// New returns the handler for everything under /oozie.
-func New(e *engine.Engine, o Options) http.Handler {
+// New returns the handler of the REST API.
+func New(e *engine.Engine, authenticator *auth.Authenticator, runtime Runtime) http.Handler {
 	s := &server{
-		Engine: e, Options: o,
+		Engine: e, Runtime: runtime, auth: authenticator,
 		tokens:  access.Tokens{Records: e.Records},
 		kinds:   kinds(e),
 		routes:  map[routeKey]route{},
@@ -54,22 +49,17 @@ func New(e *engine.Engine, o Options) http.Handler {
 	for _, r := range routes {
 		s.routes[r.routeKey] = r
 	}
-	s.console = console.New(e, gate{s})
 	return s
 }
 
 func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if console.Serves(r) {
-		s.console.ServeHTTP(w, r)
-		return
-	}
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	w.Header().Set("Cache-Control", "no-store")
 	// Definitions and graphs hold users' text, which must not run in a browser that opens them.
 	w.Header().Set("Content-Security-Policy", "default-src 'none'; sandbox")
 	began := time.Now()
 	ctx, view := s.Families.View(r.Context())
-	c := &call{server: s, ctx: ctx, w: w, r: r, view: view}
+	c := &call{server: s, ctx: ctx, w: w, r: r, view: view, Caller: access.Caller{Address: r.RemoteAddr}}
 	err := c.serve()
 	if err != nil {
 		c.refuse(err)
@@ -85,15 +75,13 @@ func (c *call) serve() error {
 		return err
 	}
 	if c.r.Method == http.MethodOptions {
-		return c.probe()
+		return c.auth.AnswerProbe(c.w, c.r, auth.FromClient(c.r, c.query))
 	}
 	if err := c.findRoute(); err != nil {
 		return err
 	}
-	if c.route.right != anyone {
-		if err := c.authenticate(); err != nil {
-			return err
-		}
+	if err := c.authenticate(); err != nil {
+		return err
 	}
 	if err := c.authorize(); err != nil {
 		return err
@@ -148,34 +136,29 @@ func (c *call) findRoute() error {
 	slices.Sort(methods)
 	switch {
 	case methods == nil:
-		return failure(http.StatusNotFound, "E0301", "Invalid resource [%s]; the API is under /oozie/v2", c.r.URL.Path)
+		return httperror.New(http.StatusNotFound, "E0301", "Invalid resource [%s]; the API is under /oozie/v2", c.r.URL.Path)
 	case variants == nil:
 		allowed := strings.Join(slices.Compact(methods), ", ")
 		c.w.Header().Set("Allow", allowed)
-		return failure(http.StatusMethodNotAllowed, "E0301", "Invalid resource [%s] for %s; it takes %s", c.r.URL.Path, c.r.Method, allowed)
+		return httperror.New(http.StatusMethodNotAllowed, "E0301", "Invalid resource [%s] for %s; it takes %s", c.r.URL.Path, c.r.Method, allowed)
 	case key.variant == "":
 		return missing(parameter)
 	}
 	return invalid(parameter, key.variant, diag.Hint(key.variant, variants))
 }
 
-// audit logs who asked for a change, and whoever was turned away.
+// audit logs who asked for a change, and whoever was turned away. A command that reached the engine is logged there.
 func (c *call) audit(err error) {
-	status := statusOf(err)
+	status := httperror.Status(err)
 	changes := c.route.method != http.MethodGet && c.route.right != anyone && c.route.resource != "validate"
-	if !changes && status != http.StatusUnauthorized && status != http.StatusForbidden {
+	if c.audited || !changes && status != http.StatusUnauthorized && status != http.StatusForbidden {
 		return
 	}
-	fields := []any{"user", c.user, "operation", c.route.String(), "address", c.r.RemoteAddr}
-	for _, field := range [][2]string{{"proxy", c.proxy}, {"subject", c.id}, {"refused", codeOf(err)}} {
-		if field[1] != "" {
-			fields = append(fields, field[0], fmt.Sprintf("%.200s", field[1]))
-		}
-	}
+	var details []string
 	for _, name := range []string{"action", "jobtype", "filter", "scope", "value", "systemmode"} {
-		if value := c.param(name); value != "" && value != c.route.variant {
-			fields = append(fields, name, fmt.Sprintf("%.200s", value))
+		if value := c.param(name); value != c.route.variant {
+			details = append(details, name, value)
 		}
 	}
-	c.Log.InfoContext(c.ctx, "audit", fields...)
+	c.Audit(c.ctx, c.Caller, c.id, err, details...)
 }

@@ -30,7 +30,7 @@ func (s bundles) submit(c *call, conf props.Map, definition []byte, action strin
 	if err := c.store(job.Bundle, conf, definition); err != nil {
 		return "", err
 	}
-	submission := bundle.Submission{Key: c.key, User: c.user, Conf: conf, Start: action == "start"}
+	submission := bundle.Submission{Key: c.key, User: c.User, Conf: conf, Start: action == "start"}
 	if action != "dryrun" {
 		return s.Submit(c.ctx, submission)
 	}
@@ -47,10 +47,6 @@ func (s bundles) submit(c *call, conf props.Map, definition []byte, action strin
 		return "", problems.Err()
 	}
 	return doc.Text, nil
-}
-
-func (s bundles) commands() map[string]command {
-	return map[string]command{"start": s.Start, "suspend": s.Suspend, "resume": s.Resume, "kill": s.Kill}
 }
 
 func (s bundles) info(c *call) (any, error) {
@@ -78,17 +74,6 @@ func (s bundles) definition(ctx context.Context, id string) (string, error) {
 }
 
 func (bundles) log(c *call) ([]job.Line, error) { return c.Lines(c.ctx, c.job) }
-
-func (c *call) rerunBundle() error {
-	options, err := c.rerunOptions()
-	err = cmp.Or(c.needJob(job.Bundle), err)
-	if err != nil {
-		return err
-	}
-	return c.Bundles.Rerun(c.ctx, c.job.ID, c.user, bundle.Rerun{
-		Coordinators: c.param("coord-scope"), Dates: c.param("date-scope"), Refresh: options.Refresh, NoCleanup: options.NoCleanup,
-	})
-}
 
 func (c *call) bundle(j *bundle.Job) wire.Bundle {
 	return wire.Bundle{

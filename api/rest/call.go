@@ -12,7 +12,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/howdah/howdah/api/httperror"
 	"github.com/howdah/howdah/api/wire"
+	"github.com/howdah/howdah/engine/access"
 	"github.com/howdah/howdah/engine/family"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/hpdl/diag"
@@ -36,9 +38,10 @@ type call struct {
 	// id is the job, action or token that the request is about.
 	id string
 
-	// user is who the request acts as, and proxy who really sent it, if that is
-	// another. Only in simple mode can a route that needs a user get "".
-	user, proxy string
+	// Caller has no User only in simple mode, or on a route that needs none.
+	access.Caller
+	// audited says that the engine has written the request's audit line.
+	audited bool
 	// key is a submission's.
 	key job.IdempotencyKey
 	// job is the job that id names, and action the part of id after the @.
@@ -108,30 +111,20 @@ func cut[T any](items []T, page wire.Page) []T {
 func (c *call) body() ([]byte, error) {
 	data, err := io.ReadAll(http.MaxBytesReader(c.w, c.r.Body, xmldoc.MaxSize))
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return nil, failure(http.StatusRequestEntityTooLarge, "E0302", "The request's body is larger than %d MB", xmldoc.MaxSize>>20)
+		return nil, httperror.New(http.StatusRequestEntityTooLarge, "E0302", "The request's body is larger than %d MB", xmldoc.MaxSize>>20)
 	} else if err != nil {
 		return nil, diag.Errorf("E0302", "The request's body could not be read: %v", err)
 	}
 	return data, nil
 }
 
-// conf reads the properties in the body, without those that came back masked and so do not change.
+// conf reads the properties in the body. No body means none.
 func (c *call) conf() (props.Map, error) {
-	changes, _, err := c.properties()
-	return changes, err
-}
-
-// properties reads those in the body; see family.View.Admit. No body means none.
-func (c *call) properties() (changes, kept props.Map, err error) {
 	data, err := c.body()
 	if err != nil || len(bytes.TrimSpace(data)) == 0 {
-		return props.Map{}, nil, err
+		return props.Map{}, err
 	}
-	given, err := props.ParseXML("request body", data)
-	if err != nil {
-		return nil, nil, err
-	}
-	return c.view.Admit(given)
+	return props.ParseXML("request body", data)
 }
 
 // time is t in the zone that the caller asked for.

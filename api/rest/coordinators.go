@@ -39,15 +39,11 @@ func (s coordinators) submit(c *call, conf props.Map, definition []byte, action 
 	if err := c.store(job.Coordinator, conf, definition); err != nil {
 		return "", err
 	}
-	submission := coordinator.Submission{Key: c.key, User: c.user, Conf: conf}
+	submission := coordinator.Submission{Key: c.key, User: c.User, Conf: conf}
 	if action == "dryrun" {
 		return s.DryRun(c.ctx, submission)
 	}
 	return s.Submit(c.ctx, submission)
-}
-
-func (s coordinators) commands() map[string]command {
-	return map[string]command{"suspend": s.Suspend, "resume": s.Resume, "kill": s.Kill}
 }
 
 func (s coordinators) info(c *call) (any, error) {

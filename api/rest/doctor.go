@@ -7,7 +7,7 @@ import (
 )
 
 func (c *call) doctor() doctor.Doctor {
-	return doctor.Doctor{Platform: c.Platform, Workflows: c.Workflows, User: c.user}
+	return doctor.Doctor{Platform: c.Platform, Workflows: c.Workflows, User: c.User}
 }
 
 func (c *call) examine() error {

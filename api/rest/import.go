@@ -14,7 +14,7 @@ import (
 
 // importStatus reports the processing time zone, and whether the job with an id has been taken over.
 func (c *call) importStatus() error {
-	out := wire.ImportStatus{ProcessingZone: c.Settings.TimeZone, Admin: c.Settings.IsAdmin(c.user)}
+	out := wire.ImportStatus{ProcessingZone: c.Settings.TimeZone, Admin: c.Settings.IsAdmin(c.User)}
 	if id := c.param("id"); id != "" {
 		receipt, err := c.Coordinators.Receipt(c.ctx, id)
 		if err != nil {
@@ -37,7 +37,7 @@ func (c *call) importPause() error {
 		return diag.Errorf("E0302", "The request's body is not a pause: %v", err)
 	}
 	c.id = intent.ID
-	if err := c.checkSystemMode(""); err != nil {
+	if err := c.CheckMode(c.ctx, c.User, job.Import); err != nil {
 		return err
 	}
 	if err := c.Coordinators.RecordPause(c.ctx, intent); err != nil {
@@ -64,10 +64,10 @@ func (c *call) importJob() error {
 	}
 	c.id = batch.ID
 	// A check reads files as the job's owner.
-	if batch.User != c.user {
-		err = access.CheckAdmin(c.Settings, c.user)
+	if batch.User != c.User {
+		err = access.CheckAdmin(c.Settings, c.User)
 	}
-	err = cmp.Or(err, access.CheckName(batch.User), c.checkSystemMode(""))
+	err = cmp.Or(err, access.CheckName(batch.User), c.CheckMode(c.ctx, c.User, job.Import))
 	if err != nil {
 		return err
 	}
@@ -86,9 +86,9 @@ func (c *call) importJob() error {
 	case step == "history":
 		answer, err = c.Coordinators.Stage(c.ctx, &batch)
 	case isBundle:
-		err = c.Bundles.TakeOver(c.ctx, c.user, &former)
+		err = c.Bundles.TakeOver(c.ctx, c.User, &former)
 	default:
-		err = c.Coordinators.TakeOver(c.ctx, c.user, &batch.OozieJob)
+		err = c.Coordinators.TakeOver(c.ctx, c.User, &batch.OozieJob)
 	}
 	if err != nil {
 		return err

@@ -1,12 +1,10 @@
 package rest
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/howdah/howdah/api/wire"
 	"github.com/howdah/howdah/engine"
-	"github.com/howdah/howdah/engine/coordinator"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/hpdl/diag"
@@ -22,16 +20,14 @@ type kind interface {
 	list(c *call, keys []store.Key, out *wire.Jobs) error
 	// submit returns the job's id, or for the action dryrun its report.
 	submit(c *call, conf props.Map, definition []byte, action string) (string, error)
-	// commands are the actions that take nothing but a job's id and who asks.
-	commands() map[string]command
+	// rerun reads the parameters of a rerun, and gives the command.
+	rerun(c *call) error
 	info(c *call) (any, error)
 	// actionStatus is the status of c.action.
 	actionStatus(c *call) (string, error)
 	definition(ctx context.Context, id string) (string, error)
 	log(c *call) ([]job.Line, error)
 }
-
-type command func(ctx context.Context, id, user string) error
 
 func kinds(e *engine.Engine) map[job.Kind]kind {
 	return map[job.Kind]kind{job.Workflow: workflows{e.Workflows}, job.Coordinator: coordinators{e.Coordinators}, job.Bundle: bundles{e.Bundles}}
@@ -56,33 +52,6 @@ func (c *call) status() (err error) {
 		}
 	}
 	return c.json(wire.Status{Status: status})
-}
-
-func (c *call) command() error {
-	run, ok := c.kind().commands()[c.route.variant]
-	if !ok {
-		return c.unfit()
-	}
-	if err := c.needJob(c.job.Kind()); err != nil {
-		return err
-	}
-	// A caller who names actions does not mean the whole job.
-	if c.query.Has("scope") {
-		return invalid("scope", c.param("scope"), "only a coordinator's actions can be killed one by one")
-	}
-	return run(c.ctx, c.job.ID, c.user)
-}
-
-func (c *call) change() error {
-	if c.needJob(job.Bundle) == nil {
-		return c.Bundles.Change(c.ctx, c.job.ID, c.user, c.param("value"))
-	}
-	change, err := coordinator.ParseChange(c.param("value"))
-	err = cmp.Or(c.needJob(job.Coordinator), err)
-	if err != nil {
-		return err
-	}
-	return c.Coordinators.Change(c.ctx, c.job.ID, c.user, change)
 }
 
 // needJob refuses an id that is an action's, or a job's of another kind.

@@ -22,6 +22,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/howdah/howdah/api"
 	"github.com/howdah/howdah/api/rest"
 	"github.com/howdah/howdah/api/wire"
 	"github.com/howdah/howdah/connectors/mail"
@@ -115,7 +116,7 @@ func newPlantedFamily(w *enginetest.World, seed int) *plantedFamily {
 	return &plantedFamily{
 		World:   w,
 		random:  rand.New(rand.NewPCG(uint64(seed), 0)),
-		handler: rest.New(w.Engine, rest.Options{AdminToken: "token", AdminUser: enginetest.User}),
+		handler: api.New(w.Engine, api.Options{AdminToken: "token", AdminUser: enginetest.User}),
 		parts:   map[string]string{},
 	}
 }

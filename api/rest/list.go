@@ -3,10 +3,7 @@ package rest
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/howdah/howdah/api/wire"
 	"github.com/howdah/howdah/engine/job"
@@ -21,8 +18,6 @@ const (
 	maxGathered = 10_000
 	// readBatch is how many records are in memory at once for that.
 	readBatch = 500
-	// parallelCommands is how many jobs a bulk change works on at once.
-	parallelCommands = 16
 )
 
 func (c *call) headers(keys []store.Key) ([]*job.Any, error) {
@@ -108,58 +103,4 @@ func (c *call) findByExternalID() error {
 		out.ID = jobs[i].ID
 	}
 	return c.json(out)
-}
-
-// commandAll kills, suspends or resumes a page of jobs. It changes none unless
-// the caller may change all those to which the command applies.
-func (c *call) commandAll() error {
-	if c.user == "" {
-		return c.unnamed()
-	}
-	if strings.Trim(c.param("filter"), "; ") == "" {
-		return missing("filter")
-	}
-	kind, keys, page, err := c.find()
-	if err != nil {
-		return err
-	}
-	jobs, err := c.headers(keys)
-	if err != nil {
-		return err
-	}
-	out := wire.Jobs{Page: page, IDs: []string{}}
-	keys = nil
-	for _, j := range jobs {
-		if !applies(c.route.variant, &j.Header) {
-			continue
-		}
-		if err := c.view.CheckJob(c.user, &j.Header); err != nil {
-			return err
-		}
-		keys, out.IDs = append(keys, j.Key()), append(out.IDs, j.ID)
-	}
-	run := kind.commands()[c.route.variant]
-	var group errgroup.Group
-	group.SetLimit(parallelCommands)
-	for _, id := range out.IDs {
-		group.Go(func() error { return run(c.ctx, id, c.user) })
-	}
-	if err := group.Wait(); err != nil {
-		return err
-	}
-	if err := kind.list(c, keys, &out); err != nil {
-		return err
-	}
-	return c.json(out)
-}
-
-func applies(action string, h *job.Header) bool {
-	suspended := strings.Contains(string(h.Status), string(job.Suspended))
-	switch action {
-	case "resume":
-		return suspended
-	case "suspend":
-		return !h.Finished() && !suspended && (h.Kind() != job.Workflow || h.Status == job.Running)
-	}
-	return !h.Finished()
 }

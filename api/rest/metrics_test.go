@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/howdah/howdah/api/rest"
+	"github.com/howdah/howdah/api"
 	"github.com/howdah/howdah/api/wire"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/store"
@@ -39,7 +39,7 @@ func TestJobGaugesCountPastAListingsLimit(t *testing.T) {
 				writes = nil
 			}
 		}
-		handler := rest.New(w.Engine, rest.Options{AdminToken: "token", AdminUser: et.User})
+		handler := api.New(w.Engine, api.Options{AdminToken: "token", AdminUser: et.User})
 		contains(t, "Prometheus's form", serve(handler, "admin/prometheus").Body.String(), fmt.Sprintf(`howdah_jobs{kind="workflow",status="PREP"} %d`, count))
 		contains(t, "Oozie's form", serve(handler, "admin/metrics").Body.String(), fmt.Sprintf(`"jobstatus.workflow.PREP":{"value":%d}`, count))
 	})
@@ -48,7 +48,7 @@ func TestJobGaugesCountPastAListingsLimit(t *testing.T) {
 func TestTimersDescribeRequests(t *testing.T) {
 	et.Run(t, func(w *et.World) {
 		var delay time.Duration
-		handler := rest.New(w.Engine, rest.Options{AdminToken: "token", AdminUser: et.User, Damage: func() error {
+		handler := api.New(w.Engine, api.Options{AdminToken: "token", AdminUser: et.User, Damage: func() error {
 			time.Sleep(delay)
 			return nil
 		}})
@@ -74,7 +74,7 @@ func TestTimersDescribeRequests(t *testing.T) {
 
 func TestTheStatusReportsADamagedStore(t *testing.T) {
 	et.Run(t, func(w *et.World) {
-		handler := rest.New(w.Engine, rest.Options{Damage: func() error { return errors.New("the store is damaged") }})
+		handler := api.New(w.Engine, api.Options{Damage: func() error { return errors.New("the store is damaged") }})
 		answer := serve(handler, "admin/status")
 		if answer.Code != http.StatusServiceUnavailable || !strings.Contains(answer.Body.String(), "the store is damaged") {
 			t.Errorf("got %d: %s", answer.Code, answer.Body)

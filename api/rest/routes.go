@@ -13,6 +13,9 @@ const (
 	anyone right = iota
 	// anyUser has a token. A view with this right leaves out what only a jobUser may read.
 	anyUser
+	// namedUser is anyUser, but must give a name where names are trusted. It is the right of
+	// the commands, since the engine checks who may command a job.
+	namedUser
 	// jobUser is the job's owner, someone in its ACL, or an administrator.
 	jobUser
 	admin
@@ -83,9 +86,9 @@ var routes = []route{
 
 	on(post, "jobs", "", anyUser, (*call).submit),
 	on(get, "jobs", "", anyUser, (*call).list),
-	on(put, "jobs", "kill", anyUser, (*call).commandAll),
-	on(put, "jobs", "suspend", anyUser, (*call).commandAll),
-	on(put, "jobs", "resume", anyUser, (*call).commandAll),
+	on(put, "jobs", "kill", namedUser, (*call).commandAll),
+	on(put, "jobs", "suspend", namedUser, (*call).commandAll),
+	on(put, "jobs", "resume", namedUser, (*call).commandAll),
 
 	on(get, "job/ID", "info", anyUser, (*call).info),
 	on(get, "job/ID", "status", anyUser, (*call).status),
@@ -101,17 +104,17 @@ var routes = []route{
 	on(get, "job/ID", "auditlog", jobUser, (*call).log),
 	on(get, "job/ID", "why", jobUser, (*call).why),
 
-	on(put, "job/ID", "start", jobUser, (*call).command),
-	on(put, "job/ID", "suspend", jobUser, (*call).command),
-	on(put, "job/ID", "resume", jobUser, (*call).command),
-	on(put, "job/ID", "kill", jobUser, (*call).kill),
-	on(put, "job/ID", "rerun", jobUser, (*call).rerun),
-	on(put, "job/ID", "coord-rerun", jobUser, (*call).rerunActions),
-	on(put, "job/ID", "change", jobUser, (*call).change),
-	on(put, "job/ID", "ignore", jobUser, (*call).ignore),
-	on(put, "job/ID", "update", jobUser, (*call).update),
-	on(put, "job/ID", "bundle-rerun", jobUser, (*call).rerunBundle),
-	on(put, "job/ID", "sla-enable", jobUser, (*call).adjustSLAs),
-	on(put, "job/ID", "sla-disable", jobUser, (*call).adjustSLAs),
-	on(put, "job/ID", "sla-change", jobUser, (*call).adjustSLAs),
+	on(put, "job/ID", "start", namedUser, (*call).command),
+	on(put, "job/ID", "suspend", namedUser, (*call).command),
+	on(put, "job/ID", "resume", namedUser, (*call).command),
+	on(put, "job/ID", "kill", namedUser, (*call).kill),
+	on(put, "job/ID", "rerun", namedUser, (*call).rerun),
+	on(put, "job/ID", "coord-rerun", namedUser, coordinators{}.rerun),
+	on(put, "job/ID", "change", namedUser, (*call).change),
+	on(put, "job/ID", "ignore", namedUser, (*call).ignore),
+	on(put, "job/ID", "update", namedUser, (*call).update),
+	on(put, "job/ID", "bundle-rerun", namedUser, bundles{}.rerun),
+	on(put, "job/ID", "sla-enable", namedUser, (*call).adjustSLAs),
+	on(put, "job/ID", "sla-disable", namedUser, (*call).adjustSLAs),
+	on(put, "job/ID", "sla-change", namedUser, (*call).adjustSLAs),
 }

@@ -16,10 +16,10 @@ func (c *call) sharelib() (string, error) {
 	if root == "" {
 		return "", nil
 	}
-	if c.user == "" {
-		return "", c.unnamed()
+	if c.User == "" {
+		return "", errUnnamed
 	}
-	versions, err := c.Files.As(c.user).List(c.ctx, root)
+	versions, err := c.Files.As(c.User).List(c.ctx, root)
 	for _, version := range versions {
 		if version.Dir && sharelibVersion.MatchString(version.URI) {
 			root = version.URI
@@ -36,7 +36,7 @@ func (c *call) listSharelib() error {
 	root, err := c.sharelib()
 	var folders []filesystem.Info
 	if err == nil && root != "" {
-		folders, err = c.Files.As(c.user).List(c.ctx, root)
+		folders, err = c.Files.As(c.User).List(c.ctx, root)
 	}
 	if err != nil {
 		return err
@@ -60,7 +60,7 @@ func (c *call) listSharelib() error {
 
 func (c *call) filesBelow(folder string) ([]string, error) {
 	files := []string{}
-	entries, err := c.Files.As(c.user).List(c.ctx, folder)
+	entries, err := c.Files.As(c.User).List(c.ctx, folder)
 	for i := 0; i < len(entries) && err == nil; i++ {
 		below := []string{entries[i].URI}
 		if entries[i].Dir {

@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/howdah/howdah/api/rest"
+	"github.com/howdah/howdah/api"
 	"github.com/howdah/howdah/api/wire"
 	"github.com/howdah/howdah/cli"
 	"github.com/howdah/howdah/connectors/filesystem"
@@ -144,7 +144,7 @@ func newSite(t testing.TB, o siteOptions) *site {
 		t.Fatal(err)
 	}
 	s.engine = runtime.Engine
-	server.Config.Handler = rest.New(runtime.Engine, rest.Options{AdminToken: s.tokens["root"], AdminUser: "root", Simple: o.simple, Version: "test"})
+	server.Config.Handler = api.New(runtime.Engine, api.Options{AdminToken: s.tokens["root"], AdminUser: "root", Simple: o.simple, Version: "test"})
 	server.Start()
 	t.Cleanup(func() {
 		server.Close()

@@ -16,7 +16,6 @@ import (
 	"github.com/howdah/howdah/engine/sla"
 	"github.com/howdah/howdah/hpdl/calendar"
 	"github.com/howdah/howdah/hpdl/diag"
-	"github.com/howdah/howdah/hpdl/props"
 	"github.com/howdah/howdah/hpdl/xmldoc"
 )
 
@@ -216,21 +215,4 @@ func eventsOf(e *sla.Entry) []slaEvent {
 	return append(events, slaEvent{e.Modified.UnixMicro(), "status", []string{
 		"sla-id", e.ID, "status-timestamp", date(cmp.Or(e.Ended, e.Started)), "job-status", status, "user", e.User, "app-name", e.AppName,
 	}})
-}
-
-// adjustSLAs serves sla-enable, sla-disable and sla-change.
-func (c *call) adjustSLAs() (err error) {
-	if c.job.Kind() != job.Coordinator && c.action != "" {
-		return c.unfit()
-	}
-	adjustment := sla.Adjustment{Scope: cmp.Or(c.action, strings.Trim(c.param("action-list")+","+c.param("date"), ","))}
-	if c.route.variant != "sla-change" {
-		adjustment.Mute = new(c.route.variant == "sla-disable")
-	} else {
-		adjustment.Terms, err = sla.ParseTerms(c.param("value"))
-	}
-	if err != nil {
-		return err
-	}
-	return c.AdjustSLAs(c.ctx, c.job.ID, props.SplitList(c.param("coordinators")), adjustment)
 }

@@ -27,27 +27,34 @@ const propInline = "oozie.jobs.api.generated.xml"
 var allKinds = []job.Kind{job.Workflow, job.Coordinator, job.Bundle}
 
 func (c *call) submit() error {
+	if err := c.CheckMode(c.ctx, c.User, job.Submit); err != nil {
+		return err
+	}
 	action := c.param("action")
 	if action != "" && action != "start" && action != "dryrun" {
 		return invalid("action", action, "a submission takes start, dryrun or none")
 	}
-	conf, err := c.conf()
+	given, err := c.conf()
 	if err != nil {
 		return err
 	}
-	if c.user == "" {
-		c.user = xmldoc.Trim(conf["user.name"])
-		if c.user == "" {
+	conf, _, err := c.view.Admit(given)
+	if err != nil {
+		return err
+	}
+	if c.User == "" {
+		c.User = xmldoc.Trim(conf["user.name"])
+		if c.User == "" {
 			return diag.Errorf("E0401", "Missing configuration property [user.name]")
 		}
-		if err := access.CheckName(c.user); err != nil {
+		if err := access.CheckName(c.User); err != nil {
 			return err
 		}
 	}
-	conf["user.name"] = c.user
+	conf["user.name"] = c.User
 	if key := c.r.Header.Get("Idempotency-Key"); key != "" {
 		request := sha256.Sum256(fmt.Appendf(nil, "%q %q %s", action, c.param("jobtype"), conf.XML()))
-		c.key = job.IdempotencyKey{User: c.user, Key: key, Request: hex.EncodeToString(request[:])}
+		c.key = job.IdempotencyKey{User: c.User, Key: key, Request: hex.EncodeToString(request[:])}
 	}
 
 	kind := job.Workflow
@@ -106,7 +113,7 @@ func (c *call) readApplication(kind job.Kind, conf props.Map) (job.Application, 
 	if err != nil {
 		return job.Application{}, err
 	}
-	return job.ReadApplication(c.ctx, c.Files.As(c.user), kind, expanded)
+	return job.ReadApplication(c.ctx, c.Files.As(c.User), kind, expanded)
 }
 
 // store writes an inline definition, if there is one, to the application path,
@@ -126,7 +133,7 @@ func (c *call) store(kind job.Kind, conf props.Map, definition []byte) error {
 	if _, problems := hpdl.Validate(file, definition); problems.Err() != nil {
 		return problems.Err()
 	}
-	err = c.Files.As(c.user).Create(c.ctx, file, bytes.NewReader(definition), 0o644)
+	err = c.Files.As(c.User).Create(c.ctx, file, bytes.NewReader(definition), 0o644)
 	if errors.Is(err, fs.ErrPermission) {
 		return diag.Errorf("E0507", "Could not write [%s], %v", file, err)
 	}
@@ -157,10 +164,10 @@ func (c *call) validate() error {
 	file := cmp.Or(c.param("file"), "request body")
 	data, err := c.body()
 	if err == nil && len(data) == 0 && strings.Contains(file, "://") {
-		if c.user == "" {
-			return c.unnamed()
+		if c.User == "" {
+			return errUnnamed
 		}
-		data, err = job.ReadDocument(c.ctx, c.Files.As(c.user), file)
+		data, err = job.ReadDocument(c.ctx, c.Files.As(c.User), file)
 	}
 	if errors.Is(err, fs.ErrNotExist) {
 		return diag.Errorf("E0505", "App definition [%s] does not exist", file)

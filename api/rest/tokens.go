@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/howdah/howdah/api/httperror"
 	"github.com/howdah/howdah/api/wire"
 	"github.com/howdah/howdah/engine/access"
 	"github.com/howdah/howdah/hpdl/diag"
@@ -16,7 +17,7 @@ const maxNote = 200
 
 // createToken is for administrators alone, or a stolen token could outlive its revocation through another.
 func (c *call) createToken() error {
-	token := &access.Token{User: cmp.Or(c.param("user"), c.user), Note: c.param("note"), Creator: cmp.Or(c.proxy, c.user), Created: c.Now()}
+	token := &access.Token{User: cmp.Or(c.param("user"), c.User), Note: c.param("note"), Creator: cmp.Or(c.Proxy, c.User), Created: c.Now()}
 	if len(token.Note) > maxNote || strings.ContainsFunc(token.Note, unicode.IsControl) {
 		return invalid("note", diag.Quote(token.Note), "a note is one line of up to 200 bytes")
 	}
@@ -39,15 +40,15 @@ func (c *call) createToken() error {
 
 // listTokens shows an administrator everyone's tokens, and others their own.
 func (c *call) listTokens() error {
-	if c.user == "" {
-		return c.unnamed()
+	if c.User == "" {
+		return errUnnamed
 	}
 	user := c.param("user")
-	if err := access.CheckAdmin(c.Settings, c.user); err != nil {
-		if user != "" && user != c.user {
+	if err := access.CheckAdmin(c.Settings, c.User); err != nil {
+		if user != "" && user != c.User {
 			return err
 		}
-		user = c.user
+		user = c.User
 	}
 	tokens, err := c.tokens.List(c.ctx, user)
 	if err != nil {
@@ -63,12 +64,12 @@ func (c *call) listTokens() error {
 func (c *call) revokeToken() error {
 	token, err := c.tokens.Get(c.ctx, c.id)
 	if errors.Is(err, access.ErrUnknownToken) {
-		return failure(http.StatusNotFound, "E0301", "No token has that id; `howdah token list` shows them")
+		return httperror.New(http.StatusNotFound, "E0301", "No token has that id; `howdah token list` shows them")
 	} else if err != nil {
 		return err
 	}
-	if token.User != c.user {
-		if err := access.CheckAdmin(c.Settings, c.user); err != nil {
+	if token.User != c.User {
+		if err := access.CheckAdmin(c.Settings, c.User); err != nil {
 			return err
 		}
 	}

@@ -34,15 +34,11 @@ func (w workflows) list(c *call, keys []store.Key, out *wire.Jobs) error {
 }
 
 func (w workflows) submit(c *call, conf props.Map, definition []byte, action string) (string, error) {
-	submission := workflow.Submission{Key: c.key, User: c.user, Conf: conf, Definition: definition, Start: action == "start"}
+	submission := workflow.Submission{Key: c.key, User: c.User, Conf: conf, Definition: definition, Start: action == "start"}
 	if action == "dryrun" {
 		return "OK", w.DryRun(c.ctx, submission)
 	}
 	return w.Submit(c.ctx, submission)
-}
-
-func (w workflows) commands() map[string]command {
-	return map[string]command{"start": w.Start, "suspend": w.Suspend, "resume": w.Resume, "kill": w.Kill}
 }
 
 func (w workflows) info(c *call) (any, error) {
@@ -95,21 +91,6 @@ func (w workflows) definition(ctx context.Context, id string) (string, error) {
 }
 
 func (w workflows) log(c *call) ([]job.Line, error) { return w.Log(c.ctx, c.job.ID) }
-
-func (c *call) rerun() error {
-	switch c.job.Kind() {
-	case job.Coordinator:
-		return c.rerunActions()
-	case job.Bundle:
-		return c.rerunBundle()
-	}
-	conf, err := c.conf()
-	err = cmp.Or(err, c.needJob(job.Workflow))
-	if err != nil {
-		return err
-	}
-	return c.Workflows.Rerun(c.ctx, c.job.ID, c.user, conf)
-}
 
 func (c *call) callback() error { return c.Workflows.Callback(c.ctx, c.query) }
 

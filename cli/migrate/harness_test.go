@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/howdah/howdah/api/rest"
+	"github.com/howdah/howdah/api"
 	"github.com/howdah/howdah/api/wire"
 	"github.com/howdah/howdah/cli"
 	"github.com/howdah/howdah/cli/migrate"
@@ -75,7 +75,7 @@ func newSite(t *testing.T) *site {
 	config.Admins = []string{"root", "ann"}
 	runtime, err := embedded.Open(t.TempDir(), config, func(ports *engine.Ports) { ports.Log = slog.New(slog.DiscardHandler) })
 	s.must(err)
-	howdah := rest.New(runtime.Engine, rest.Options{AdminToken: s.token, AdminUser: "root"})
+	howdah := api.New(runtime.Engine, api.Options{AdminToken: s.token, AdminUser: "root"})
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if !strings.HasSuffix(r.URL.Path, "/import") || s.intercept == nil || !s.intercept(w, r, howdah) {
 			howdah.ServeHTTP(w, r)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/howdah/howdah/engine"
+	"github.com/howdah/howdah/engine/access"
 	"github.com/howdah/howdah/engine/bundle"
 	"github.com/howdah/howdah/engine/coordinator"
 	"github.com/howdah/howdah/engine/family"
@@ -101,7 +102,8 @@ func Run(ctx context.Context, e *engine.Engine, j Job, out io.Writer) (job.Statu
 				err = explain(ctx, e, p.suspended, out)
 				fmt.Fprintln(out, "Only a server could resume it: killing the job.")
 			}
-			err = errors.Join(err, e.Kill(ctx, id, j.User))
+			_, killErr := e.Command(ctx, access.Caller{User: j.User, Operation: "howdah run kill"}, header, engine.Command{Verb: job.Kill})
+			err = errors.Join(err, killErr)
 			if err != nil {
 				return "", err
 			}

@@ -1,4 +1,4 @@
-// Package access decides who a caller is, and what they may do with a job.
+// Package access keeps the tokens and the system mode, and decides what a user may do with a job.
 package access
 
 import (

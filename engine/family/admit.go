@@ -50,31 +50,12 @@ func (v *View) Admit(given props.Map) (changes, kept props.Map, err error) {
 
 // subjectConf returns the subject's properties as they are, and as users see them.
 func (v *View) subjectConf() (conf, shown props.Map, err error) {
-	switch job.KindOf(v.subject) {
-	case job.Workflow:
-		info, err := v.s.workflows.Info(v.ctx, v.subject)
-		if err != nil {
-			return nil, nil, err
-		}
-		conf = info.Conf
-	case job.Coordinator:
-		j, err := v.s.coordinators.Job(v.ctx, v.subject)
-		if err != nil {
-			return nil, nil, err
-		}
-		conf, err = v.s.coordinators.Conf(v.ctx, j)
-		if err != nil {
-			return nil, nil, err
-		}
-	case job.Bundle:
-		j, err := v.s.bundles.Job(v.ctx, v.subject)
-		if err != nil {
-			return nil, nil, err
-		}
-		conf, err = v.s.bundles.Conf(v.ctx, j)
-		if err != nil {
-			return nil, nil, err
-		}
+	if v.subject == "" {
+		return nil, nil, nil
+	}
+	conf, err = v.s.kinds[job.KindOf(v.subject)].conf(v.ctx, v.subject)
+	if err != nil {
+		return nil, nil, err
 	}
 	shown, err = Mask(v, conf)
 	return conf, shown, err

@@ -23,10 +23,8 @@ const cachedLists = 1 << 16
 
 // Service makes views, and keeps for them the secrets that never change.
 type Service struct {
-	p            *job.Platform
-	workflows    *workflow.Service
-	coordinators *coordinator.Service
-	bundles      *bundle.Service
+	p     *job.Platform
+	kinds map[job.Kind]kind
 
 	// common are the secrets that the settings give to every job.
 	common []string
@@ -52,7 +50,7 @@ const (
 
 // New returns the service.
 func New(p *job.Platform, workflows *workflow.Service, coordinators *coordinator.Service, bundles *bundle.Service) *Service {
-	s := &Service{p: p, workflows: workflows, coordinators: coordinators, bundles: bundles}
+	s := &Service{p: p, kinds: kindsOf(workflows, coordinators, bundles)}
 	s.lists, _ = lru.New[listKey, []string](cachedLists) // Only a size below 1 fails.
 	for _, defaults := range p.Settings.ActionDefaults {
 		s.common = append(s.common, secret.InProps(defaults)...)
@@ -109,13 +107,7 @@ func (s *Service) cached(key listKey, load func() ([]string, error)) ([]string, 
 func (s *Service) submitted(ctx context.Context, m member) (secrets []string, err error) {
 	for version := range m.version + 1 {
 		more, err := s.cached(listKey{fromSubmission, m.id, version}, func() ([]string, error) {
-			switch job.KindOf(m.id) {
-			case job.Workflow:
-				return s.workflows.RunSecrets(ctx, m.id, version)
-			case job.Coordinator:
-				return s.coordinators.RevisionSecrets(ctx, m.id, version)
-			}
-			return s.bundles.Secrets(ctx, m.id)
+			return s.kinds[job.KindOf(m.id)].secrets(ctx, m.id, version)
 		})
 		if err != nil {
 			return nil, err

@@ -44,6 +44,14 @@ func (s *Service) View(ctx context.Context) (context.Context, *View) {
 	return v.ctx, v
 }
 
+// Current returns the view of the request that a context belongs to, or a new one if there is none.
+func (s *Service) Current(ctx context.Context) (context.Context, *View) {
+	if v, ok := ctx.Value(viewKey{}).(*View); ok {
+		return ctx, v
+	}
+	return s.View(ctx)
+}
+
 // About names the job or the action that the answer is about, or for "" none.
 func (v *View) About(id string) {
 	v.subject = jobOf(id)

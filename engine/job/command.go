@@ -12,7 +12,7 @@ import (
 type Verb string
 
 const (
-	Submit Verb = "submit"
+	Submit  Verb = "submit"
 	Import  Verb = "import"
 	Start   Verb = "start"
 	Suspend Verb = "suspend"
@@ -22,6 +22,10 @@ const (
 	Change  Verb = "change"
 	Ignore  Verb = "ignore"
 	Update  Verb = "update"
+
+	EnableSLAs  Verb = "sla-enable"
+	DisableSLAs Verb = "sla-disable"
+	ChangeSLAs  Verb = "sla-change"
 )
 
 // Command is one command to a job, as the audit log keeps it.
@@ -52,4 +56,20 @@ func (c Command) Line() Line {
 // Unfit is the refusal of a verb that a kind of job does not take.
 func (c Command) Unfit(kind Kind) error {
 	return diag.Errorf("E0303", "Invalid parameter value, [action] = [%s]; it does not apply to a %s", c.Verb, kind)
+}
+
+// Changes reports whether a start, a suspension, a resumption or a kill would change a job as it stands.
+func (v Verb) Changes(h *Header) bool {
+	suspended := strings.HasSuffix(string(h.Status), string(Suspended))
+	switch v {
+	case Start:
+		return h.Status == Prep
+	case Resume:
+		return suspended
+	case Suspend:
+		return !h.Finished() && !suspended && (h.Kind() != Workflow || h.Status == Running)
+	case Kill:
+		return !h.Finished()
+	}
+	return false
 }

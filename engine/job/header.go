@@ -81,6 +81,15 @@ var announcements = map[Kind]struct {
 	Bundle:      {"Bundle", outbox.BundleChanged},
 }
 
+// Record is the own record of a job of any kind, with all its fields.
+type Record interface {
+	store.Record
+	Common() *Header
+}
+
+// Common implements Record.
+func (h *Header) Common() *Header { return h }
+
 // Outgoing implements outbox.Holder.
 func (h *Header) Outgoing() *outbox.Outbox { return &h.Outbox }
 

@@ -2,22 +2,17 @@ package sla
 
 import (
 	"context"
-	"errors"
+	"maps"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
-	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/hpdl/calendar"
 	"github.com/howdah/howdah/hpdl/diag"
 	"github.com/howdah/howdah/hpdl/el"
 	"github.com/howdah/howdah/hpdl/props"
 )
-
-// maxAdjustments bounds the history that a job's new actions replay.
-const maxAdjustments = 100
 
 // Adjustment is a user's change to the SLAs of a job.
 type Adjustment struct {
@@ -44,41 +39,46 @@ func ParseTerms(text string) (map[string]string, error) {
 	return changes, nil
 }
 
-// policy is the adjustments so far, which also apply to a job's later actions and runs.
-type policy struct {
-	store.Meta
-	Job         string       `json:"job"`
-	Adjustments []Adjustment `json:"adjustments"`
+// FormatTerms is the inverse of ParseTerms.
+func FormatTerms(changes map[string]string) string {
+	var pairs []string
+	for _, term := range slices.Sorted(maps.Keys(changes)) {
+		pairs = append(pairs, "sla-"+term+"="+changes[term])
+	}
+	return strings.Join(pairs, ";")
 }
 
-func (p *policy) Key() store.Key     { return store.Key{Partition: p.Job, Sort: "sla-policy"} }
-func (*policy) Places() store.Places { return store.Places{} }
+// Check gives the refusal that Adjust would give now, if any.
+func (s *Service) Check(ctx context.Context, id string, a Adjustment) error {
+	_, err := s.policyWith(ctx, id, a)
+	return err
+}
 
-func (s *Service) policy(ctx context.Context, id string) (*policy, error) {
-	fresh := &policy{Job: id}
-	stored, err := store.Load[policy](ctx, s.p.Records, fresh.Key())
-	if errors.Is(err, store.ErrNotFound) {
-		return fresh, nil
+// policyWith returns a job's policy with one more adjustment, not yet stored.
+func (s *Service) policyWith(ctx context.Context, id string, a Adjustment) (*policy, error) {
+	if err := a.change(&Entry{ID: id, Nominal: s.p.Now()}); err != nil {
+		return nil, err
 	}
-	return stored, err
+	p, err := s.policy(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	return p, p.add(a)
 }
 
 // Adjust changes the SLAs of a workflow, or of a coordinator's actions, those yet to be made included.
-func (s *Service) Adjust(ctx context.Context, id string, a Adjustment) error {
-	if _, err := covers(a.Scope, &Entry{}); err != nil {
-		return err
-	}
-	if err := a.change(&Entry{ID: id, Nominal: s.p.Now()}); err != nil {
-		return err
-	}
+// What audit returns is committed together with the adjustment. It is called again after a conflict.
+func (s *Service) Adjust(ctx context.Context, id string, a Adjustment, audit func() ([]store.Change, error)) error {
 	err := store.Retry(ctx, func() error {
-		p, err := s.policy(ctx, id)
+		p, err := s.policyWith(ctx, id, a)
 		if err != nil {
 			return err
 		}
-		p.Adjustments = append(p.Adjustments, a)
-		p.Adjustments = p.Adjustments[max(len(p.Adjustments)-maxAdjustments, 0):]
-		return s.p.Records.Commit(ctx, store.Save(p))
+		changes, err := audit()
+		if err != nil {
+			return err
+		}
+		return s.p.Records.Commit(ctx, append(changes, store.Save(p))...)
 	})
 	if err != nil {
 		return err
@@ -110,8 +110,8 @@ func (s *Service) adjust(ctx context.Context, t *tracker, a Adjustment) (changed
 }
 
 func (a Adjustment) apply(e *Entry) error {
-	if covered, err := covers(a.Scope, e); a.Scope != "" && !covered {
-		return err
+	if a.Scope != "" && !covers(a.Scope, e) {
+		return nil
 	}
 	if a.Mute != nil {
 		e.Muted, e.AskParent = *a.Mute, false
@@ -150,25 +150,8 @@ func (a Adjustment) change(e *Entry) error {
 	return nil
 }
 
-// covers reports whether a scope names an entry's coordinator action.
-func covers(scope string, e *Entry) (covered bool, err error) {
-	_, suffix, _ := strings.Cut(e.ID, "@")
-	number, _ := strconv.Atoi(suffix)
-	for _, item := range props.SplitList(scope) {
-		if first, last, ok := job.Ends(item, "-", strconv.Atoi); ok {
-			covered = covered || e.Type == job.CoordinatorAction && first <= number && number <= last
-		} else if from, to, ok := job.Ends(item, "::", calendar.Parse); ok {
-			covered = covered || !e.Nominal.Before(from) && !e.Nominal.After(to)
-		} else {
-			return false, diag.Errorf("E0302", "Invalid parameter [%s]: it must be an action number, a date, or a range of either", item)
-		}
-	}
-	return covered, nil
-}
-
 // mutedByProperties reports whether the job's properties turn alerts off from the start.
 func mutedByProperties(e *Entry, conf props.Map) bool {
 	scope := conf["oozie.sla.disable.alerts"]
-	covered, _ := covers(scope, e)
-	return covered || strings.EqualFold(scope, "ALL")
+	return covers(scope, e) || strings.EqualFold(scope, "ALL")
 }

@@ -7,6 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/howdah/howdah/engine"
+	"github.com/howdah/howdah/engine/coordinator"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/outbox"
 	"github.com/howdah/howdah/engine/sla"
@@ -101,11 +103,11 @@ func TestACoordinatorsSLAsCanBeMutedChangedAndFound(t *testing.T) {
 		b, err := w.Bundles.Job(w.Ctx, id)
 		w.Must(err)
 		c := b.Members[0].ID
-		w.Must(w.AdjustSLAs(w.Ctx, id, nil, sla.Adjustment{Scope: "2", Mute: new(true)}))
+		w.Must(w.Give(id, engine.Command{Verb: job.DisableSLAs, Actions: coordinator.Scope{Numbers: "2"}}))
 		terms, err := sla.ParseTerms("sla-max-duration=${1 * HOURS};sla-should-end=35")
 		w.Must(err)
-		w.Must(w.AdjustSLAs(w.Ctx, c, nil, sla.Adjustment{Scope: "2000-01-01T00:00Z,4-9", Terms: terms}))
-		w.Refused(w.AdjustSLAs(w.Ctx, c, nil, sla.Adjustment{Terms: map[string]string{"should-end": "soon"}}), "E1027")
+		w.Must(w.Give(c, engine.Command{Verb: job.ChangeSLAs, Actions: coordinator.Scope{Numbers: "4-9", Dates: "2000-01-01T00:00Z"}, Terms: terms}))
+		w.Refused(w.Give(c, engine.Command{Verb: job.ChangeSLAs, Terms: map[string]string{"should-end": "soon"}}), "E1027")
 		w.Pass(5 * time.Hour)
 		expectEvents(w, c+"@1", "START_MET 00:00, END_MISS 00:35, DURATION_MET 00:40")
 		expectEvents(w, c+"@2", "")

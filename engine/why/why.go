@@ -22,29 +22,31 @@ func Explain(ctx context.Context, e *engine.Engine, id string) (string, error) {
 	ctx, view := e.Families.View(ctx)
 	view.About(id)
 	x := &explainer{ctx: ctx, Engine: e}
-	owner, part, isAction := strings.Cut(id, "@")
-	var f finding
-	var err error
-	kind := job.KindOf(owner)
-	switch {
-	case kind == job.Workflow && isAction:
-		f, err = x.workflowAction(owner, part)
-	case kind == job.Workflow:
-		f, err = x.workflow(id)
-	case kind == job.Coordinator && isAction:
-		f, err = x.coordinatorActionID(id)
-	case kind == job.Coordinator:
-		f, err = x.coordinator(id)
-	case kind == job.Bundle && !isAction:
-		f, err = x.bundle(id)
-	default:
-		err = job.NotFound(id)
+	owner, _, isAction := strings.Cut(id, "@")
+	explain := explainers[subjectKind{job.KindOf(owner), isAction}]
+	if explain == nil {
+		return "", job.NotFound(id)
 	}
+	f, err := explain(x, id)
 	if err != nil {
 		return "", err
 	}
 	text, err := family.Mask(view, f.String())
 	return plain(text), err
+}
+
+// subjectKind is a kind of job, or its actions.
+type subjectKind struct {
+	kind     job.Kind
+	isAction bool
+}
+
+var explainers = map[subjectKind]func(x *explainer, id string) (finding, error){
+	{job.Workflow, false}:    (*explainer).workflow,
+	{job.Workflow, true}:     (*explainer).workflowAction,
+	{job.Coordinator, false}: (*explainer).coordinator,
+	{job.Coordinator, true}:  (*explainer).coordinatorActionID,
+	{job.Bundle, false}:      (*explainer).bundle,
 }
 
 // explainer is one call of Explain.

@@ -132,7 +132,8 @@ func last(info *workflow.Info, wanted func(*workflow.Node) bool) *workflow.Node 
 	return nil
 }
 
-func (x *explainer) workflowAction(id, name string) (finding, error) {
+func (x *explainer) workflowAction(actionID string) (finding, error) {
+	id, name, _ := strings.Cut(actionID, "@")
 	info, err := x.Workflows.Info(x.ctx, id)
 	if err != nil {
 		return finding{}, err

@@ -15,7 +15,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/howdah/howdah/api/rest"
+	"github.com/howdah/howdah/api"
 	"github.com/howdah/howdah/engine/access"
 	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/localstack/embedded"
@@ -83,7 +83,7 @@ func Serve(ctx context.Context, o Options) (err error) {
 		slog.Warn("The server is in safe mode. " + mode.Advice())
 	}
 	server := &http.Server{
-		Handler: rest.New(runtime.Engine, rest.Options{
+		Handler: api.New(runtime.Engine, api.Options{
 			AdminToken: o.Token, AdminUser: o.Admin, Simple: o.Simple, Version: o.Version,
 			Backup: runtime.Backup, Damage: runtime.Damage,
 		}),
