@@ -31,6 +31,7 @@ import (
 	"github.com/howdah/howdah/functions/eventbus"
 	"github.com/howdah/howdah/functions/queue"
 	"github.com/howdah/howdah/functions/stepfunctions"
+	"github.com/howdah/howdah/localstack/testbed/await"
 	"github.com/howdah/howdah/localstack/testbed/moto"
 	"github.com/howdah/howdah/statemachines"
 )
@@ -127,12 +128,12 @@ func (e *emulator) testAbort(t *testing.T) {
 	wake := wakeOnly{wake: func(_ context.Context, key store.Key) error { woken <- key; return nil }}
 	must(t, e.Rule(t.Context(), e.name(), functions.ExecutionPattern(executions.MachineARN("")), functions.Wake{Engine: wake, Queue: diaryQueue{diary: new(diary)}}))
 	must(t, executions.Start(t.Context(), waiting, execution))
-	token, arn := receive(t, tokens), executions.ExecutionARN(waiting.Name, execution)
+	token, arn := await.Receive(t, "a delivery", tokens, await.NoSteps), executions.ExecutionARN(waiting.Name, execution)
 
 	_, err := sfn.NewFromConfig(e.Config()).StopExecution(t.Context(), &sfn.StopExecutionInput{ExecutionArn: &arn})
 	must(t, err)
 	must(t, executions.Answer(t.Context(), token, statemachines.Answer{}))
-	if key := receive(t, woken); key != job.Workflow.Key(jobID) {
+	if key := await.Receive(t, "a delivery", woken, await.NoSteps); key != job.Workflow.Key(jobID) {
 		t.Errorf("woke %s", key)
 	}
 	if status, err := executions.Status(t.Context(), waiting.Name, execution); status != workflow.ExecutionAborted {
@@ -190,7 +191,7 @@ func (e *emulator) testObjects(t *testing.T) {
 		_, err = client.PutObject(t.Context(), &s3.PutObjectInput{Bucket: &bucket, Key: new("day=1/_SUCCESS")})
 		must(t, err)
 	}
-	if uri := receive(t, engine.paths); uri != "s3://"+name+"/day=1/_SUCCESS" {
+	if uri := await.Receive(t, "a delivery", engine.paths, await.NoSteps); uri != "s3://"+name+"/day=1/_SUCCESS" {
 		t.Errorf("got %s", uri)
 	}
 }
@@ -200,7 +201,7 @@ func (e *emulator) testEvents(t *testing.T) {
 	must(t, e.Rule(t.Context(), e.name(), `{"source": ["howdah"]}`, lambda.NewHandler(func(event events.EventBridgeEvent) { got <- event })))
 	sent := outbox.Event{Type: "Workflow Status Change", Time: time.Unix(1e9, 0), Detail: outbox.JobChange{AppName: `"é"`}}
 	must(t, eventbus.New(e.Config(), "default").Publish(t.Context(), sent))
-	event := receive(t, got)
+	event := await.Receive(t, "a delivery", got, await.NoSteps)
 	var detail map[string]string
 	must(t, json.Unmarshal(event.Detail, &detail))
 	if event.DetailType != string(sent.Type) || !event.Time.Equal(sent.Time) || detail["appName"] != `"é"` {
@@ -210,14 +211,4 @@ func (e *emulator) testEvents(t *testing.T) {
 	if err := eventbus.New(e.Config(), "default").Publish(t.Context(), outbox.Event{Detail: sent.Detail}); err == nil {
 		t.Error("a refused entry passed for published")
 	}
-}
-
-func receive[T any](t *testing.T, from <-chan T) (value T) {
-	t.Helper()
-	select {
-	case value = <-from:
-	case <-time.After(time.Minute):
-		t.Fatal("nothing came")
-	}
-	return value
 }

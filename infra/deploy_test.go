@@ -12,12 +12,14 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/credentials"
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
 
 	"github.com/howdah/howdah/api/wire"
+	"github.com/howdah/howdah/localstack/testbed/await"
 	"github.com/howdah/howdah/localstack/testbed/cloud"
 	"github.com/howdah/howdah/localstack/testbed/moto"
 	"github.com/howdah/howdah/localstack/testbed/toolcache"
@@ -55,9 +57,13 @@ func startMinistack(t *testing.T) ministack {
 			t.Logf("ministack's log ends:\n%s", text[max(0, len(text)-8000):])
 		}
 	})
-	cloud.Client{TB: t}.Until("ministack", func() bool {
+	listens := func() bool {
 		conn, err := net.Dial("tcp", free.Addr().String())
 		return err == nil && conn.Close() == nil
+	}
+	await.Until(t, "ministack", listens, func() string {
+		text, _ := os.ReadFile(log.Name())
+		return string(text)
 	})
 	return m
 }
@@ -104,6 +110,7 @@ func TestTheDeployedStackRunsAWorkflowAndACoordinator(t *testing.T) {
 	must(t, err)
 	api, _, _ := strings.Cut(address.Host, "-")
 	u := cloud.Client{TB: t, URL: m.url + "/_aws/execute-api/" + api + address.Path, Token: *token.SecretString, AWS: cfg}
+	u.MaxIdle = await.Limit + time.Minute // A wake-up that ministack loses may take a second sweep.
 	runPipelines(u, putApplications(u))
 
 	var report wire.Checks

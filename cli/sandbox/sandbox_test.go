@@ -1,7 +1,6 @@
 package sandbox_test
 
 import (
-	"context"
 	"io/fs"
 	"net"
 	"os"
@@ -9,7 +8,6 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -21,6 +19,7 @@ import (
 	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/hpdl/props"
 	"github.com/howdah/howdah/launcher"
+	"github.com/howdah/howdah/localstack/testbed/await"
 )
 
 // TestMain lets the test binary be the local launcher, as howdah is.
@@ -70,13 +69,27 @@ func (r *rehearsal) run(t *testing.T, dir string, want job.Status) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
-	defer cancel()
-	var out strings.Builder
-	if status, err := sandbox.Run(ctx, app, r.conf, r.Options, &out); err != nil || status != want {
-		t.Fatalf("got %s, %v; want %s:\n%s", status, err, want, &out)
+	// A file, unlike a buffer, can be read while it is written.
+	out, err := os.Create(filepath.Join(t.TempDir(), "output"))
+	if err != nil {
+		t.Fatal(err)
 	}
-	return out.String()
+	defer out.Close()
+	output := func() string {
+		text, _ := os.ReadFile(out.Name())
+		return string(text)
+	}
+	ended := make(chan job.Status, 1)
+	go func() {
+		var status job.Status
+		status, err = sandbox.Run(t.Context(), app, r.conf, r.Options, out)
+		ended <- status
+	}()
+	status := await.Receive(t, "the run's end", ended, output)
+	if err != nil || status != want {
+		t.Fatalf("got %s, %v; want %s:\n%s", status, err, want, output())
+	}
+	return output()
 }
 
 // tree lists the files below a folder, with their contents.

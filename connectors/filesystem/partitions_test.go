@@ -6,7 +6,6 @@ import (
 	"bufio"
 	"bytes"
 	"fmt"
-	"io"
 	"io/fs"
 	"net"
 	"os"
@@ -137,17 +136,23 @@ func TestHive(t *testing.T) {
 		if err != nil {
 			return
 		}
-		defer server.Close()
-		go io.Copy(client, server) //nolint:errcheck // The caller sees a broken connection.
-		buffer := make([]byte, 4096)
-		for err == nil {
-			var n int
-			n, err = client.Read(buffer)
-			_, _ = server.Write(bytes.ReplaceAll(buffer[:n], []byte("\x09get_table"), []byte("\x09get_tablX")))
-			if bytes.Contains(buffer[:n], []byte("get_table_req")) {
-				byRequest.Store(true)
+		relay := func(to, from net.Conn, old, replacement string) {
+			defer to.Close()
+			buffer := make([]byte, 4096)
+			for {
+				n, err := from.Read(buffer)
+				if err != nil {
+					return
+				}
+				if bytes.Contains(buffer[:n], []byte("get_table_req")) {
+					byRequest.Store(true)
+				}
+				_, _ = to.Write(bytes.ReplaceAll(buffer[:n], []byte(old), []byte(replacement))) // The other side sees a failure.
 			}
 		}
+		const known, unknown = "\x09get_table", "\x09get_tablX" // after their lengths
+		go relay(client, server, unknown, known)
+		relay(server, client, known, unknown)
 	})
 	files := New(&settings.Settings{Metastores: map[string]metastore.Metastore{hive4: {}}}).As("stranger")
 	found, err := files.PartitionExists(t.Context(), "hcat://"+hive4+"/sales/orders/region=us")

@@ -5,11 +5,12 @@ package yarn_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/howdah/howdah/connectors/yarn"
+	"github.com/howdah/howdah/localstack/testbed/await"
 	"github.com/howdah/howdah/localstack/testbed/hadoop"
 )
 
@@ -37,19 +38,16 @@ func TestApplicationOverREST(t *testing.T) {
 	}
 	t.Cleanup(func() { _ = client.Kill(context.WithoutCancel(ctx), user, id) })
 
-	await := func(what string, done func(yarn.Application) bool) {
+	awaitApp := func(what string, done func(yarn.Application) bool) {
 		t.Helper()
-		for deadline := time.Now().Add(2 * time.Minute); ; time.Sleep(100 * time.Millisecond) {
-			app, _, err := client.Poll(ctx, user, id)
-			if err == nil && done(app) {
-				return
-			}
-			if time.Now().After(deadline) {
-				t.Fatalf("waiting for %s: %+v, %v", what, app, err)
-			}
-		}
+		var app yarn.Application
+		var err error
+		await.Until(t, what, func() bool {
+			app, _, err = client.Poll(ctx, user, id)
+			return err == nil && done(app)
+		}, func() string { return fmt.Sprintf("%+v, %v\n", app, err) + await.YARN(cluster.ResourceManagerURL) })
 	}
-	await("the end of its log", func(app yarn.Application) bool {
+	awaitApp("the end of its log", func(app yarn.Application) bool {
 		log, _ := client.MasterLog(ctx, user, app, "stdout", 4)
 		return string(log) == "two\n"
 	})
@@ -60,7 +58,7 @@ func TestApplicationOverREST(t *testing.T) {
 	if err := client.Kill(ctx, user, id); err != nil {
 		t.Fatal(err)
 	}
-	await("its end", func(app yarn.Application) bool { return app.Outcome() == yarn.Killed })
+	awaitApp("its end", func(app yarn.Application) bool { return app.Outcome() == yarn.Killed })
 	if err := errors.Join(client.Kill(ctx, user, id), client.Kill(ctx, user, "application_1_0001")); err != nil {
 		t.Errorf("killing what has ended or is unknown: %v", err)
 	}

@@ -13,17 +13,14 @@ import (
 	"regexp"
 	"strings"
 	"testing"
-	"time"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/howdah/howdah/api/wire"
 	"github.com/howdah/howdah/engine/settings"
+	"github.com/howdah/howdah/localstack/testbed/await"
 	"github.com/howdah/howdah/localstack/testbed/cloud"
 )
-
-// patience is generous, since the tests share two cores with a cluster.
-const patience = 5 * time.Minute
 
 // bin is where `make build` puts the programs.
 var bin, _ = filepath.Abs("../../bin")
@@ -44,6 +41,8 @@ type deployment struct {
 	dir string
 	// env is more variables for the program.
 	env []string
+	// resourceManager is the web URL of the cluster that the jobs run on, if there is one.
+	resourceManager string
 }
 
 // onBothRuntimes runs a test against each runtime, with the given howdah.yaml.
@@ -211,11 +210,13 @@ func (d *deployment) awaitNode(id, name, want string) {
 
 func (d *deployment) await(what string, done func() bool) {
 	d.t.Helper()
-	for began := time.Now(); !done(); time.Sleep(50*time.Millisecond + time.Since(began)/20) {
-		if time.Since(began) > patience {
-			d.t.Fatalf("gave up waiting for %s", what)
+	await.Until(d.t, what, done, func() string {
+		state := await.Jobs(d.url, d.token)
+		if d.resourceManager != "" {
+			state += await.YARN(d.resourceManager)
 		}
-	}
+		return state
+	})
 }
 
 // lines returns the lines of a file below dir, or none if it does not exist.

@@ -20,6 +20,7 @@ import (
 func onCluster(t *testing.T, test func(d *deployment, h *home)) {
 	cluster := hadoop.Shared(t)
 	onBothRuntimes(t, map[string]any{"clusters": map[string]any{"test": map[string]any{"conf_dir": cluster.ConfDir}}}, func(d *deployment) {
+		d.resourceManager = cluster.ResourceManagerURL
 		user := osUser(d.t)
 		client, err := cluster.HDFS(user)
 		must(d.t, err)

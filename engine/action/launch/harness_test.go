@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -18,6 +19,7 @@ import (
 	"github.com/howdah/howdah/hpdl/props"
 	"github.com/howdah/howdah/hpdl/xmldoc"
 	"github.com/howdah/howdah/launcher"
+	"github.com/howdah/howdah/localstack/testbed/await"
 )
 
 // TestMain lets the test binary be the local launcher, as howdah is.
@@ -40,6 +42,8 @@ type rig struct {
 	// scratch is a local folder that commands can reach. In an action's XML,
 	// SCRATCH stands for it and APP for the application.
 	scratch string
+	// tries has each *try as a key.
+	tries *sync.Map
 }
 
 // localRig runs actions as local processes.
@@ -52,7 +56,7 @@ func localRig(t testing.TB) *rig {
 func newRig(t testing.TB, s *settings.Settings, user, app string) *rig {
 	table := filesystem.New(s)
 	t.Cleanup(func() { table.Close() })
-	return &rig{t, s, Executors(s), user, table.As(user), app, props.Map{}, t.TempDir()}
+	return &rig{t, s, Executors(s), user, table.As(user), app, props.Map{}, t.TempDir(), new(sync.Map)}
 }
 
 func (r *rig) must(err error) {
@@ -87,11 +91,24 @@ func (r *rig) scratchFile(name string) string {
 
 func (r *rig) await(what string, done func() bool) {
 	r.t.Helper()
-	for deadline := time.Now().Add(5 * time.Minute); !done(); time.Sleep(20 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			r.t.Fatalf("gave up waiting for %s", what)
+	await.Until(r.t, what, done, r.state)
+}
+
+// state is the output and the children of each attempt so far, and how the clusters are doing.
+func (r *rig) state() string {
+	var state strings.Builder
+	r.tries.Range(func(key, _ any) bool {
+		x := key.(*try)
+		err := x.executor().Log(r.t.Context(), x.Attempt, &state)
+		fmt.Fprintln(&state, x.ID(), "has the children", x.Progress.ChildIDs, err)
+		return true
+	})
+	for _, cluster := range r.settings.Clusters {
+		for _, url := range cluster.ResourceManagers {
+			state.WriteString(await.YARN(url))
 		}
 	}
+	return state.String()
 }
 
 // A try is one attempt, driven as the engine would.
@@ -123,6 +140,7 @@ func (r *rig) try(xml string) *try {
 			}
 		},
 	}
+	r.tries.Store(x, nil)
 	r.t.Cleanup(func() {
 		if err := x.executor().Release(context.Background(), x.Attempt); err != nil {
 			r.t.Errorf("release: %v", err)

@@ -20,6 +20,7 @@ import (
 	"github.com/howdah/howdah/engine/action"
 	"github.com/howdah/howdah/hpdl/props"
 	"github.com/howdah/howdah/launcher"
+	"github.com/howdah/howdah/localstack/testbed/await"
 )
 
 func archives(t testing.TB) (zipped, tarred string) {
@@ -235,13 +236,9 @@ func TestTheCallbackComesAfterTheResult(t *testing.T) {
 	x := localRig(t).script("true")
 	calls := x.callbacks()
 	x.start()
-	select {
-	case call := <-calls:
-		if state := x.check().State; call != "POST signature=s" || state != action.OK {
-			t.Errorf("got %q in state %q", call, state)
-		}
-	case <-time.After(time.Minute):
-		t.Error("no callback")
+	call := await.Receive(t, "the callback", calls, x.state)
+	if state := x.check().State; call != "POST signature=s" || state != action.OK {
+		t.Errorf("got %q in state %q", call, state)
 	}
 }
 

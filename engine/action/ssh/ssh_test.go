@@ -23,6 +23,7 @@ import (
 
 	"github.com/howdah/howdah/engine/action"
 	"github.com/howdah/howdah/engine/settings"
+	"github.com/howdah/howdah/localstack/testbed/await"
 )
 
 // trial is one attempt at a script, whose $0 is a scratch folder.
@@ -54,11 +55,7 @@ func (x trial) start() action.Result {
 
 func (x trial) await(what string, done func() bool) {
 	x.Helper()
-	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(50 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			x.Fatalf("still waiting for %s", what)
-		}
-	}
+	await.Until(x.T, what, done, x.log)
 }
 
 func (x trial) finish() (result action.Result) {

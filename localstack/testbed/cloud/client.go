@@ -1,6 +1,7 @@
 package cloud
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"io"
@@ -14,6 +15,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3/types"
 
 	"github.com/howdah/howdah/hpdl/props"
+	"github.com/howdah/howdah/localstack/testbed/await"
 )
 
 // Client is a test's user of a deployment, on any emulator. A failure ends the test.
@@ -21,10 +23,16 @@ type Client struct {
 	testing.TB
 	URL, Token string
 	AWS        aws.Config
+	// ResourceManager is the web URL of the cluster that the jobs run on, if there is one.
+	ResourceManager string
+	// MaxIdle replaces await.Limit on an emulator that leaves more to the sweeps.
+	MaxIdle time.Duration
 }
 
 // Client is the administrator.
-func (c *Cloud) Client(t testing.TB) Client { return Client{t, c.URL, c.Token, c.Moto.Config()} }
+func (c *Cloud) Client(t testing.TB) Client {
+	return Client{TB: t, URL: c.URL, Token: c.Token, AWS: c.Moto.Config()}
+}
 
 // Must ends the test at an error.
 func (c Client) Must(err error) {
@@ -100,12 +108,14 @@ func (c Client) Await(id, status string) {
 	})
 }
 
-// Until waits for something, for long enough that a sweep or two can bring it about.
+// Until waits for something, for as long as the jobs make progress.
 func (c Client) Until(what string, done func() bool) {
 	c.Helper()
-	for end := time.Now().Add(150 * time.Second); !done(); time.Sleep(250 * time.Millisecond) {
-		if time.Now().After(end) {
-			c.Fatalf("gave up waiting for %s", what)
+	await.UntilIdleFor(c, cmp.Or(c.MaxIdle, await.Limit), what, done, func() string {
+		state := await.Jobs(c.URL, c.Token)
+		if c.ResourceManager != "" {
+			state += await.YARN(c.ResourceManager)
 		}
-	}
+		return state
+	})
 }

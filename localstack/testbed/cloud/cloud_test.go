@@ -3,6 +3,7 @@
 package cloud_test
 
 import (
+	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -74,19 +75,20 @@ func (u user) run(bucket, definition string) string {
 // await returns the job's status, under "", and each node's status and transition, once one is as wanted.
 func (u user) await(id, node, want string) map[string]string {
 	u.Helper()
-	for end := time.Now().Add(time.Minute); ; time.Sleep(200 * time.Millisecond) {
+	var got map[string]string
+	u.Until(fmt.Sprintf("%s to have %q at %q", id, want, node), func() bool {
 		var job workflow
 		u.Call(http.MethodGet, "/v2/job/"+id, "", &job)
-		got := map[string]string{"": job.Status}
+		got = map[string]string{"": job.Status}
 		for _, action := range job.Actions {
 			got[action.Name] = strings.TrimSpace(action.Status + " " + action.Transition)
 		}
-		if got[node] == want {
-			return got
-		} else if job.Status != "RUNNING" || time.Now().After(end) {
+		if got[node] != want && job.Status != "RUNNING" {
 			u.Fatalf("%s is %v, want %q at %q", id, got, want, node)
 		}
-	}
+		return got[node] == want
+	})
+	return got
 }
 
 func TestCloud(t *testing.T) {

@@ -76,7 +76,7 @@ func TestAnFsActionThatOutlastsItsFunctionGoesOnInAnother(t *testing.T) {
 // The test cluster stands in for EMR's: it is at EMR's ports.
 func TestOnAnEMRCluster(t *testing.T) {
 	t.Parallel()
-	hadoop.Shared(t)
+	cluster := hadoop.Shared(t)
 	s, err := settings.Parse("howdah.yaml", []byte("admins: [emr-admin]\nclusters: {main: {emr: nightly, aliases: [ip-10-0-0-1.ec2.internal]}}"))
 	if err != nil {
 		t.Fatal(err)
@@ -87,6 +87,7 @@ func TestOnAnEMRCluster(t *testing.T) {
 
 	t.Run("an application on S3 that names an earlier cluster runs a script on YARN", func(t *testing.T) {
 		u := c.Client(t)
+		u.ResourceManager = cluster.ResourceManagerURL
 		u.Put("s3://apps/one/say.sh", "echo said=$(cat words.txt)\n")
 		u.Put("s3://apps/one/lib/words.txt", "hello")
 		u.Put("s3://apps/one/workflow.xml", oneAction(`<shell xmlns="uri:oozie:shell-action:1.0">
