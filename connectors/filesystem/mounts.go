@@ -17,6 +17,7 @@ import (
 	"github.com/howdah/howdah/connectors/clusters"
 	"github.com/howdah/howdah/connectors/metastore"
 	"github.com/howdah/howdah/hpdl/diag"
+	"github.com/howdah/howdah/hpdl/paths"
 )
 
 const (
@@ -102,25 +103,25 @@ func (t *Table) Close() error {
 
 // place is a qualified URI that the user may use, and the driver that serves it.
 type place struct {
-	URI
+	paths.URI
 	driver driver
 	// filesystem is the same for all names of one filesystem.
 	filesystem string
 }
 
 // qualify completes a URI without asking what the user may do.
-func (v view) qualify(uri string) (URI, error) {
-	u := Parse(uri)
+func (v view) qualify(uri string) (paths.URI, error) {
+	u := paths.Parse(uri)
 	if u.Path == "" || strings.ContainsRune(uri, 0) {
-		return URI{}, diag.Errorf(codeURI, "%s is not a path", diag.Quote(uri))
+		return paths.URI{}, diag.Errorf(codeURI, "%s is not a path", diag.Quote(uri))
 	}
 	if u.Scheme != "" && !path.IsAbs(u.Path) {
-		return URI{}, diag.Errorf(codeURI, "%s has a scheme, so its path must be absolute", diag.Quote(uri))
+		return paths.URI{}, diag.Errorf(codeURI, "%s has a scheme, so its path must be absolute", diag.Quote(uri))
 	}
 	if u.Scheme == "" || u.Authority == "" && u.Scheme != "file" {
 		fallback, err := v.defaultFS(u.Scheme)
 		if err != nil {
-			return URI{}, err
+			return paths.URI{}, err
 		}
 		u.Scheme = cmp.Or(u.Scheme, fallback.Scheme)
 		if u.Scheme == fallback.Scheme {
@@ -130,38 +131,38 @@ func (v view) qualify(uri string) (URI, error) {
 	switch {
 	case u.Scheme == "file":
 		return qualifyLocal(u)
-	case u.Scheme != "hdfs" && !IsS3(u.Scheme):
-		return URI{}, diag.Errorf(codeScheme, "Scheme [%s] not supported in uri [%s]: use hdfs, s3 or file", u.Scheme, uri)
+	case u.Scheme != "hdfs" && !paths.IsS3(u.Scheme):
+		return paths.URI{}, diag.Errorf(codeScheme, "Scheme [%s] not supported in uri [%s]: use hdfs, s3 or file", u.Scheme, uri)
 	case u.Scheme == "hdfs" && u.Authority == "":
-		return URI{}, diag.Errorf(codeURI, "%s names no NameNode, and the default filesystem is not HDFS", diag.Quote(uri))
-	case IsS3(u.Scheme) && !bucketPattern.MatchString(u.Authority):
-		return URI{}, diag.Errorf(codeURI, "an S3 URI must start with a bucket's name and nothing else, as in %s://bucket/path", u.Scheme)
+		return paths.URI{}, diag.Errorf(codeURI, "%s names no NameNode, and the default filesystem is not HDFS", diag.Quote(uri))
+	case paths.IsS3(u.Scheme) && !bucketPattern.MatchString(u.Authority):
+		return paths.URI{}, diag.Errorf(codeURI, "an S3 URI must start with a bucket's name and nothing else, as in %s://bucket/path", u.Scheme)
 	case !path.IsAbs(u.Path):
-		u.Path = path.Join("/user", v.user, u.Path)
+		u.Path = paths.InHome(v.user, u.Path)
 	}
 	return u, nil
 }
 
 var bucketPattern = regexp.MustCompile(`^\w[\w.-]+$`)
 
-func (v view) defaultFS(scheme string) (URI, error) {
+func (v view) defaultFS(scheme string) (paths.URI, error) {
 	if scheme != "" && scheme != "hdfs" || scheme == "" && !v.site.HasClusters() {
-		return URI{Scheme: "file"}, nil
+		return paths.URI{Scheme: "file"}, nil
 	}
 	cluster, err := v.site.Cluster("")
-	return Parse(cmp.Or(cluster.FileSystem(), "file:///")), err
+	return paths.Parse(cmp.Or(cluster.FileSystem(), "file:///")), err
 }
 
-func qualifyLocal(u URI) (URI, error) {
+func qualifyLocal(u paths.URI) (paths.URI, error) {
 	if u.Authority != "" && u.Authority != "localhost" {
-		return URI{}, diag.Errorf(codeURI, "%s names the host %s; did you mean %s?",
-			diag.Quote(u.String()), diag.Quote(u.Authority), diag.Quote(Join("file:///", u.Authority, u.Path)))
+		return paths.URI{}, diag.Errorf(codeURI, "%s names the host %s; did you mean %s?",
+			diag.Quote(u.String()), diag.Quote(u.Authority), diag.Quote(paths.Join("file:///", u.Authority, u.Path)))
 	}
 	u.Authority = ""
 	if !path.IsAbs(u.Path) {
 		dir, err := os.Getwd()
 		if err != nil {
-			return URI{}, refusef("%s is relative, and there is no working folder: %v", u.Path, err)
+			return paths.URI{}, refusef("%s is relative, and there is no working folder: %v", u.Path, err)
 		}
 		u.Path = path.Join(dir, u.Path)
 	}
