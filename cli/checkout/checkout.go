@@ -43,11 +43,6 @@ func New(dir string) *Checkout {
 	return c
 }
 
-// Within reports whether a clean path is dir or below it.
-func Within(dir, name string) bool {
-	return name == dir || strings.HasPrefix(name, strings.TrimSuffix(dir, "/")+"/")
-}
-
 // place is a URI without what does not matter here: the name of its cluster.
 func place(uri string) string {
 	u := paths.Parse(uri)

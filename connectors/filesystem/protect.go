@@ -18,21 +18,13 @@ func (v view) CheckRemove(uri string) error {
 }
 
 func (v view) checkRemove(p place) error {
-	if isRoot(p.URI) {
+	if p.IsRoot() {
 		return refusef("the root of a filesystem cannot be deleted or moved")
 	}
 	if p.Scheme != "file" || v.site.ProtectedDir() == "" {
 		return nil
 	}
 	return checkDataDir(v.site.ProtectedDir(), p.Path)
-}
-
-// isRoot also knows the other names that HDFS has for its root.
-func isRoot(u paths.URI) bool {
-	if u.Scheme == "hdfs" && (u.Path == "/.reserved/raw" || u.Path == "/.reserved/.inodes/16385") {
-		return true
-	}
-	return u.Path == "/"
 }
 
 // checkDataDir refuses the data folder, what is in it and what it is in. It compares
@@ -145,7 +137,7 @@ func wildEnd(pattern string) (folder string, depth int) {
 }
 
 func leadsToRoot(u paths.URI) bool {
-	if isRoot(u) {
+	if u.IsRoot() {
 		return true
 	}
 	if u.Scheme != "file" {

@@ -28,13 +28,6 @@ func (k Kind) PathProperty() string {
 // ACL returns the users and groups with whom a job's properties share it.
 func ACL(conf props.Map) string { return cmp.Or(conf["oozie.job.acl"], conf["group.name"]) }
 
-// Receive does what Oozie does to submitted properties: it sets the user, and trims and
-// expands the values. traces are those that a parent job hands down with them.
-func Receive(conf props.Map, traces props.Traces, user string) (props.Traced, error) {
-	conf = props.Merge(conf, props.Map{"user.name": user, "mapreduce.job.user.name": user})
-	return props.Traced{Values: conf, Traces: traces}.Expand()
-}
-
 // Application is a definition as it was found.
 type Application struct {
 	// Dir and File are qualified URIs.

@@ -10,7 +10,6 @@ import (
 	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/connectors/yarn"
 	"github.com/howdah/howdah/engine/action"
-	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/hpdl/el"
 	"github.com/howdah/howdah/hpdl/props"
 	"github.com/howdah/howdah/hpdl/xmldoc"
@@ -54,7 +53,7 @@ func (p *Plan) configure(ctx context.Context) error {
 	}
 	p.Conf["oozie.child.mapreduce.job.tags"] = p.ChildTag
 	for _, name := range yarn.TagProperties {
-		p.Conf[name] = strings.Join(append(splitList(p.Conf[name]), p.ChildTag), ",")
+		p.Conf[name] = strings.Join(append(props.SplitList(p.Conf[name]), p.ChildTag), ",")
 	}
 	return nil
 }
@@ -153,5 +152,3 @@ func (p *Plan) setting(names ...string) string {
 	}
 	return value
 }
-
-var splitList = job.SplitList

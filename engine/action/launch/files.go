@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/url"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -15,6 +14,7 @@ import (
 
 	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/hpdl/paths"
+	"github.com/howdah/howdah/hpdl/props"
 	"github.com/howdah/howdah/hpdl/xmldoc"
 	"github.com/howdah/howdah/launcher"
 )
@@ -52,21 +52,12 @@ func (p *Plan) AddProgram(ctx context.Context, name string) error {
 }
 
 func (p *Plan) add(ctx context.Context, reference string, archive bool) (launcher.Link, error) {
-	file, name, _ := strings.Cut(xmldoc.Trim(reference), "#")
-	file, name = unescape(file), unescape(name)
+	file, name := paths.SplitLink(reference)
 	info, err := p.Files.Stat(ctx, p.AppURI(file))
 	if err != nil {
 		return launcher.Link{}, fmt.Errorf("the action needs %s: %w", file, err)
 	}
 	return p.link(ctx, info, cmp.Or(name, path.Base(info.URI)), archive)
-}
-
-// unescape reads %20 and the like, since Oozie takes these paths for URIs.
-func unescape(text string) string {
-	if plain, err := url.PathUnescape(text); err == nil {
-		return plain
-	}
-	return text
 }
 
 func (p *Plan) link(ctx context.Context, info filesystem.Info, name string, archive bool) (launcher.Link, error) {
@@ -98,7 +89,7 @@ func (p *Plan) linkable(name string) bool {
 
 // addCommonFiles adds, in Oozie's order, what every action type gets.
 func (p *Plan) addCommonFiles(ctx context.Context) error {
-	libraries := append([]string{p.AppURI("lib")}, splitList(p.Job.Conf["oozie.libpath"])...)
+	libraries := append([]string{p.AppURI("lib")}, props.SplitList(p.Job.Conf["oozie.libpath"])...)
 	if err := p.addLibraries(ctx, libraries); err != nil {
 		return err
 	}
@@ -106,13 +97,13 @@ func (p *Plan) addCommonFiles(ctx context.Context) error {
 		if element.Tag != "file" && element.Tag != "archive" {
 			continue
 		}
-		for _, reference := range splitList(element.Text()) {
+		for _, reference := range props.SplitList(element.Text()) {
 			if _, err := p.add(ctx, reference, element.Tag == "archive"); err != nil {
 				return err
 			}
 		}
 	}
-	if err := p.addLibraries(ctx, splitList(p.Conf[launcherProperty+"oozie.libpath"])); err != nil {
+	if err := p.addLibraries(ctx, props.SplitList(p.Conf[launcherProperty+"oozie.libpath"])); err != nil {
 		return err
 	}
 	return p.addSharelibs(ctx)
@@ -154,7 +145,7 @@ var sharelibVersion = regexp.MustCompile(`/lib_\d{14}$`)
 // addSharelibs adds the action's part of an existing Oozie sharelib, if it asks.
 func (p *Plan) addSharelibs(ctx context.Context) error {
 	property, root := "oozie.action.sharelib.for."+p.run.name, p.run.settings.Sharelib
-	names := splitList(cmp.Or(p.setting(launcherProperty+"sharelib", property), p.run.kind.sharelib))
+	names := props.SplitList(cmp.Or(p.setting(launcherProperty+"sharelib", property), p.run.kind.sharelib))
 	if root == "" || len(names) == 0 || !strings.EqualFold(xmldoc.Trim(p.setting("oozie.use.system.libpath")), "true") {
 		return nil
 	}

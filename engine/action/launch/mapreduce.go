@@ -8,6 +8,7 @@ import (
 
 	"github.com/beevik/etree"
 
+	"github.com/howdah/howdah/hpdl/props"
 	"github.com/howdah/howdah/hpdl/xmldoc"
 	"github.com/howdah/howdah/launcher"
 )
@@ -56,7 +57,7 @@ func planMapReduce(ctx context.Context, p *Plan) error {
 func (p *Plan) addToCache() {
 	for _, kind := range []string{"files", "archives"} {
 		name, oldName := "mapreduce.job.cache."+kind, "mapred.cache."+kind
-		uris := splitList(p.first(name, oldName))
+		uris := props.SplitList(p.first(name, oldName))
 		own := slices.Clone(uris)
 		for _, link := range p.Links() {
 			taken := func(uri string) bool { return path.Base(strings.Replace(uri, "#", "/", 1)) == link.Name }
@@ -103,7 +104,7 @@ func (p *Plan) planStreaming(streaming *etree.Element) error {
 			"/opt/cloudera/parcels/CDH/lib/hadoop-mapreduce/" + jar,
 		}}
 		// Hadoop fills in user.dir, and uploads these jars with the job.
-		p.Conf["tmpjars"] = strings.Join(append(splitList(p.Conf["tmpjars"]), "file://${user.dir}/"+jar), ",")
+		p.Conf["tmpjars"] = strings.Join(append(props.SplitList(p.Conf["tmpjars"]), "file://${user.dir}/"+jar), ",")
 	}
 	return nil
 }
@@ -157,7 +158,7 @@ func (p *Plan) planPipes(ctx context.Context, pipes *etree.Element) error {
 	link, err := p.AddFile(ctx, p.first(executable...))
 	// Tasks run the first file of the cache.
 	program := javaURI(link.URI, link.Name)
-	others := slices.DeleteFunc(splitList(p.Conf["mapreduce.job.cache.files"]), func(uri string) bool { return uri == program })
+	others := slices.DeleteFunc(props.SplitList(p.Conf["mapreduce.job.cache.files"]), func(uri string) bool { return uri == program })
 	p.Conf["mapreduce.job.cache.files"] = strings.Join(append([]string{program}, others...), ",")
 	return err
 }

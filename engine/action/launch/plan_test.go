@@ -138,7 +138,7 @@ func TestPipesConfiguration(t *testing.T) {
 		}
 	}
 	want := []string{javaURI(r.app+"/bin/count", "prog"), "hdfs://nn/mine", javaURI(r.app+"/lib/a.jar", "a.jar")}
-	if got := splitList(p.Conf["mapreduce.job.cache.files"]); !slices.Equal(got, want) {
+	if got := props.SplitList(p.Conf["mapreduce.job.cache.files"]); !slices.Equal(got, want) {
 		t.Errorf("the cache is %q, want %q", got, want)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/howdah/howdah/hpdl/paths"
+	"github.com/howdah/howdah/hpdl/props"
 	"github.com/howdah/howdah/hpdl/secret"
 	"github.com/howdah/howdah/hpdl/xmldoc"
 	"github.com/howdah/howdah/launcher"
@@ -153,7 +154,7 @@ func shipToSpark(options *sparkOptions, links []launcher.Link) {
 	kinds := []string{"jars", "files", "archives", "py-files"}
 	lists, listed := map[string][]string{}, map[string]bool{}
 	for i, property := range []string{"spark.jars", "spark.files", "spark.archives", "spark.submit.pyFiles"} {
-		lists[kinds[i]] = splitList(strings.Join(options.take("--"+kinds[i], property), ","))
+		lists[kinds[i]] = props.SplitList(strings.Join(options.take("--"+kinds[i], property), ","))
 		for _, uri := range lists[kinds[i]] {
 			listed[path.Base(strings.Replace(uri, "#", "/", 1))] = true
 		}
