@@ -53,11 +53,11 @@ func (c *call) importJob() error {
 		return err
 	}
 	var batch coordinator.Batch
-	var former bundle.OozieJob
+	var oozieBundle bundle.OozieJob
 	err = json.Unmarshal(data, &batch)
 	isBundle := job.KindOf(batch.ID) == job.Bundle
 	if isBundle {
-		err = json.Unmarshal(data, &former)
+		err = json.Unmarshal(data, &oozieBundle)
 	}
 	if err != nil {
 		return diag.Errorf("E0302", "The request's body is not a job to import: %v", err)
@@ -80,13 +80,13 @@ func (c *call) importJob() error {
 	step := c.route.variant
 	switch {
 	case step == "check" && isBundle:
-		answer, err = c.Bundles.Examine(c.ctx, &former)
+		answer, err = c.Bundles.Examine(c.ctx, &oozieBundle)
 	case step == "check":
 		answer, err = c.Coordinators.Examine(c.ctx, &batch.OozieJob)
 	case step == "history":
 		answer, err = c.Coordinators.Stage(c.ctx, &batch)
 	case isBundle:
-		err = c.Bundles.TakeOver(c.ctx, c.User, &former)
+		err = c.Bundles.TakeOver(c.ctx, c.User, &oozieBundle)
 	default:
 		err = c.Coordinators.TakeOver(c.ctx, c.User, &batch.OozieJob)
 	}

@@ -27,8 +27,8 @@ const (
 	firstLook, slowestLook = 2 * time.Millisecond, 100 * time.Millisecond
 	// cleanUpTime bounds the wait for a finished job's programs to be gone.
 	cleanUpTime = time.Minute
-	// settleTime bounds the wait for its last notifications.
-	settleTime = 15 * time.Second
+	// flushTime bounds the wait for its last notifications.
+	flushTime = 15 * time.Second
 )
 
 // With calls use with an engine that lasts for the call, and of which user is the administrator.
@@ -86,7 +86,7 @@ func Run(ctx context.Context, e *engine.Engine, j Job, out io.Writer) (job.Statu
 		}
 		switch {
 		case header.Finished() && p.over[id]:
-			settle(interrupted, e)
+			flushOutbox(interrupted, e)
 			if header.Status != job.Succeeded && !killed {
 				err = explain(ctx, e, id, out)
 			}
@@ -141,17 +141,17 @@ func explain(ctx context.Context, e *engine.Engine, id string, out io.Writer) er
 	return err
 }
 
-// settle gives each notification and each mail that is owed one try.
-func settle(ctx context.Context, e *engine.Engine) {
-	ctx, cancel := context.WithTimeout(ctx, settleTime)
+// flushOutbox gives each notification and each mail that is unsent one try.
+func flushOutbox(ctx context.Context, e *engine.Engine) {
+	ctx, cancel := context.WithTimeout(ctx, flushTime)
 	defer cancel()
-	for owing := true; owing && ctx.Err() == nil; {
-		owing = false
+	for due := true; due && ctx.Err() == nil; {
+		due = false
 		for record, err := range e.Records.DueBefore(ctx, e.Now().Add(time.Millisecond)) {
 			// A poller is always due.
-			owing = owing || err == nil && record.Key.Type() != coordinator.PollerRecord
+			due = due || err == nil && record.Key.Type() != coordinator.PollerRecord
 		}
-		if owing {
+		if due {
 			time.Sleep(firstLook)
 		}
 	}

@@ -91,11 +91,11 @@ func TestFailingScript(t *testing.T) {
 
 func TestLastNotificationIsSent(t *testing.T) {
 	t.Parallel()
-	var heard sync.Map
-	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { heard.Store(r.URL.Path, true) }))
+	var received sync.Map
+	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { received.Store(r.URL.Path, true) }))
 	defer server.Close()
 	run(t.Context(), t, script(t, "true"), props.Map{"oozie.wf.workflow.notification.url": server.URL + "/$status"}, nil, job.Succeeded)
-	if _, ok := heard.Load("/SUCCEEDED"); !ok {
+	if _, ok := received.Load("/SUCCEEDED"); !ok {
 		t.Error("the run ended before its last notification")
 	}
 }
