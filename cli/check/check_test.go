@@ -73,6 +73,8 @@ func TestFindings(t *testing.T) {
 		"broken XML":         {tree: files{"flow.xml": "<workflow-app>", "pom.xml": "<project>"}, want: []string{"flow.xml:1"}},
 		"a parameter": {tree: files{"workflow.xml": strings.Replace(one("${p}"), "<start", "<parameters><property><name>p</name></property></parameters><start", 1), "job.properties": ""},
 			want: []string{"error: the parameter `p`"}},
+		"two parameters": {tree: files{"workflow.xml": strings.Replace(one("x"), "<start", "<parameters><property><name>input_a</name></property><property><name>input_b</name></property></parameters><start", 1),
+			"job.properties": "input_c=1"}, want: []string{"`input_a` is not defined", "`input_b` is not defined: job.properties does not set it; did you mean `input_c`?"}},
 		"expressions": {tree: files{"workflow.xml": flow("w", "a", echo("${wf:idd()}"), "b", echo("${x-y}"), "c", echo("${'pi' gt 3}"), "d", echo("${wf:actionData('a').n}${wf:errorCode('z')}"))},
 			want: []string{"did you mean `wf:id`?", "is a subtraction", "workflow.xml:4:77: error", "no `<capture-output/>`", "no such node"}},
 		"differences": {tree: files{"workflow.xml": flow("w", "a retry-max='5'", echo("${a.b}"), "b", echo("${url} ${ten gt nine}")), "job.properties": "a.b=1\nurl=x&amp;y\nten=10\nnine=9"},

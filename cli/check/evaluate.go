@@ -199,7 +199,7 @@ func (v *validator) undefined(at diag.Position, what, name string) {
 	why := v.from
 	if slices.Contains(v.empty, name) {
 		why = "its value is empty, which counts as undefined"
-	} else if hint := diag.Hint(name, props.Merge(v.received.Values, v.conf).Names()); hint != "" {
+	} else if hint := diag.Hint(name, v.conf.Names()); hint != "" {
 		why += "; " + hint
 	}
 	v.report(Error, "undefined", at, "%s %s is not defined: %s", what, diag.Quote(name), why)

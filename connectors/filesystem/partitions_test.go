@@ -21,6 +21,7 @@ import (
 
 	"github.com/howdah/howdah/connectors/metastore"
 	"github.com/howdah/howdah/engine/settings"
+	"github.com/howdah/howdah/hpdl/paths"
 	"github.com/howdah/howdah/localstack/testbed/hadoop"
 	"github.com/howdah/howdah/localstack/testbed/toolcache"
 	"github.com/howdah/howdah/localstack/testbed/tools"
@@ -92,7 +93,7 @@ func startMetastore(s sandbox) string {
 	s.ok(err)
 	s.ok(free.Close())
 	args := append(strings.Fields(cluster.JavaOptions()), "-cp", classpath, "Metastore",
-		fmt.Sprint(free.Addr().(*net.TCPAddr).Port), cluster.NameNode+Parse(s.root).Path, Base(s.root))
+		fmt.Sprint(free.Addr().(*net.TCPAddr).Port), cluster.NameNode+paths.Parse(s.root).Path, paths.Base(s.root))
 	for _, values := range orders {
 		args = append(args, values...)
 	}
@@ -161,6 +162,6 @@ func TestHive(t *testing.T) {
 	}
 
 	s.ok(s.stat("sales.db/orders/date=1/region=eu"))
-	partitionContract(sandbox{t, table.As(Base(s.root)), ""}, database)
+	partitionContract(sandbox{t, table.As(paths.Base(s.root)), ""}, database)
 	s.is(s.stat("sales.db/orders"), fs.ErrNotExist)
 }
