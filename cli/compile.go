@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/howdah/howdah/hpdl/workflowdef"
+	"github.com/howdah/howdah/engine/action/builtin"
 	"github.com/howdah/howdah/statemachines"
 )
 
@@ -27,7 +27,7 @@ func compile(_ context.Context, c *Call) error {
 	if err != nil {
 		return err
 	}
-	app, problems := workflowdef.Parse(c.Args[0], data)
+	app, problems := builtin.Types.Language.Parse(c.Args[0], data)
 	if err := problems.Err(); err != nil {
 		return err
 	}

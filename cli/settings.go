@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/howdah/howdah/engine/action/builtin"
 	"github.com/howdah/howdah/engine/settings"
 )
 
@@ -15,7 +16,7 @@ func loadSettings(c *Call) (*settings.Settings, error) {
 	if _, err := os.Stat("howdah.yaml"); err == nil {
 		file = cmp.Or(file, "howdah.yaml")
 	}
-	s, err := settings.Load(file)
+	s, err := settings.Load(file, builtin.Types.Grants)
 	if err != nil || s.LauncherDir != "" {
 		return s, err
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/howdah/howdah/api/wire"
+	"github.com/howdah/howdah/engine/action/builtin"
 	"github.com/howdah/howdah/hpdl"
 	"github.com/howdah/howdah/hpdl/diag"
 )
@@ -95,6 +96,6 @@ func (c *Call) check(ctx context.Context, file string) (diag.Problems, error) {
 	if err != nil {
 		return nil, err
 	}
-	_, problems := hpdl.Validate(path, data)
+	_, problems := hpdl.Validate(builtin.Types.Language, path, data)
 	return problems, nil
 }

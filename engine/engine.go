@@ -14,6 +14,7 @@ import (
 	"github.com/howdah/howdah/connectors/egress"
 	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/engine/action"
+	"github.com/howdah/howdah/engine/action/builtin"
 	"github.com/howdah/howdah/engine/bundle"
 	"github.com/howdah/howdah/engine/coordinator"
 	"github.com/howdah/howdah/engine/family"
@@ -36,8 +37,10 @@ type Ports struct {
 	// Events may be nil.
 	Events outbox.Events
 	Files  filesystem.Mounts
-	// Executors, if set, may change the action types, for a rehearsal or a test.
-	Executors func(types map[string]action.Executor)
+	// ActionTypes is builtin.Types by default.
+	ActionTypes *action.Types
+	// Executors, if set, may replace the types' executors, for the sandbox or a test.
+	Executors func(byType map[string]action.Executor)
 
 	// Secret signs callback URLs.
 	Secret []byte
@@ -73,30 +76,27 @@ type Engine struct {
 // New puts the engine together. It does no I/O.
 func New(s *settings.Settings, ports Ports) *Engine {
 	e := &Engine{Platform: &job.Platform{
-		Settings: s,
-		Records:  &store.Records{Table: ports.Table, Blobs: ports.Blobs},
-		Wakeups:  ports.Wakeups,
-		Events:   ports.Events,
-		Files:    ports.Files,
-		HTTP:     func(user string) *http.Client { return egress.Client(s.IsAdmin(user)) },
-		IDs:      job.NewIDs(s.SystemName, ports.FirstID),
-		Now:      ports.Now,
-		Log:      cmp.Or(ports.Log, slog.Default()),
+		Settings:    s,
+		ActionTypes: cmp.Or(ports.ActionTypes, builtin.Types),
+		Records:     &store.Records{Table: ports.Table, Blobs: ports.Blobs},
+		Wakeups:     ports.Wakeups,
+		Events:      ports.Events,
+		Files:       ports.Files,
+		HTTP:        func(user string) *http.Client { return egress.Client(s.IsAdmin(user)) },
+		IDs:         job.NewIDs(s.SystemName, ports.FirstID),
+		Now:         ports.Now,
+		Log:         cmp.Or(ports.Log, slog.Default()),
 	}}
 	if e.Now == nil {
 		e.Now = time.Now
 	}
 	e.Notify = e.notify
 	e.InSafeMode = e.inSafeMode
-	types := executors(s)
-	if ports.Executors != nil {
-		ports.Executors(types)
-	}
 	e.SLAs = sla.New(e.Platform, e.observe, e.inBackfill)
 	e.Workflows = workflow.New(e.Platform, workflow.Options{
 		Executions:   ports.Executions,
 		TaskFunction: cmp.Or(ports.TaskFunction, statemachines.DefaultFunction),
-		Executors:    types,
+		Executors:    ports.Executors,
 		Secret:       ports.Secret,
 		Alone:        ports.Alone,
 		Watch:        e.SLAs.Watch,

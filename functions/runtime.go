@@ -13,6 +13,7 @@ import (
 
 	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/engine"
+	"github.com/howdah/howdah/engine/action/builtin"
 	"github.com/howdah/howdah/engine/doctor"
 	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/engine/store"
@@ -42,7 +43,7 @@ type Runtime struct {
 
 // LoadSettings reads the settings, and completes them from the environment.
 func LoadSettings(file string, env Environment) (*settings.Settings, error) {
-	s, err := settings.Load(file)
+	s, err := settings.Load(file, builtin.Types.Grants)
 	if err != nil {
 		return nil, err
 	}

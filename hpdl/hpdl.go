@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/howdah/howdah/hpdl/diag"
-	"github.com/howdah/howdah/hpdl/grammar"
 	"github.com/howdah/howdah/hpdl/workflowdef"
 	"github.com/howdah/howdah/hpdl/xmldoc"
 )
@@ -14,13 +13,13 @@ import (
 // Validate checks a workflow, a coordinator or a bundle as far as that can be
 // done without its properties. root is the name of its root element, such as
 // "workflow-app", or "" if the file is not XML.
-func Validate(file string, data []byte) (root string, problems diag.Problems) {
+func Validate(language *workflowdef.Language, file string, data []byte) (root string, problems diag.Problems) {
 	doc, problems := xmldoc.Parse(file, data)
 	switch {
 	case doc == nil:
 		return "", problems
 	case doc.Root.Tag == workflowdef.Root:
-		return doc.Root.Tag, append(problems, workflowdef.Validate(doc)...)
+		return doc.Root.Tag, append(problems, language.Validate(doc)...)
 	}
-	return doc.Root.Tag, slices.Concat(problems, grammar.Check(doc), expressionWarnings(doc))
+	return doc.Root.Tag, slices.Concat(problems, language.Grammar.Check(doc), expressionWarnings(doc))
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/howdah/howdah/engine/action/builtin"
 	"github.com/howdah/howdah/hpdl"
 	"github.com/howdah/howdah/hpdl/diag"
 )
@@ -34,7 +35,7 @@ func TestValidateReportsEachProblemOnItsLine(t *testing.T) {
 	annotation := regexp.MustCompile(`<!--! (\S+) (.*) -->`)
 	for _, d := range definitions(t) {
 		t.Run(d.name, func(t *testing.T) {
-			_, problems := hpdl.Validate("f.xml", []byte(d.source))
+			_, problems := hpdl.Validate(builtin.Types.Language, "f.xml", []byte(d.source))
 			for i, line := range strings.Split(d.source, "\n") {
 				want := annotation.FindStringSubmatch(line)
 				if want == nil {
@@ -64,7 +65,7 @@ func TestEveryProblemOfADamagedFileHasAPlace(t *testing.T) {
 		for range 200 {
 			cut, paste := spans[r.IntN(len(spans))], spans[r.IntN(len(spans))]
 			source := d.source[:cut[0]] + strings.Repeat(d.source[paste[0]:paste[1]], r.IntN(3)) + d.source[cut[1]:]
-			_, problems := hpdl.Validate("f.xml", []byte(source))
+			_, problems := hpdl.Validate(builtin.Types.Language, "f.xml", []byte(source))
 			for _, p := range problems {
 				if p.Line == 0 || p.Column == 0 || p.Code == "" && !p.Warning {
 					t.Fatalf("%s in\n%s", p, source)

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/howdah/howdah/engine/action/builtin"
 	"github.com/howdah/howdah/hpdl"
 	"github.com/howdah/howdah/hpdl/diag"
 	"github.com/howdah/howdah/hpdl/el"
@@ -35,7 +36,7 @@ func TestValidateAgreesWithOozieOnTheCorpus(t *testing.T) {
 	for _, row := range rows {
 		fields := strings.Split(row, "\t")
 		path, kind, verdict := fields[0], fields[1], fields[2]
-		root, problems := hpdl.Validate(path, readShared(t, "corpus", path))
+		root, problems := hpdl.Validate(builtin.Types.Language, path, readShared(t, "corpus", path))
 		if got := cmp.Or(diag.Code(problems.Err()), "valid"); got != verdict || got == "valid" && root != kind+"-app" {
 			t.Errorf("%s: %s is %s, want %s %s\n%s", path, root, got, kind, verdict, problems)
 		} else if len(problems) > 0 {
@@ -76,7 +77,7 @@ func TestExpressionsAgreeWithOozie(t *testing.T) {
 	env := workflowdef.NewEnv(run)
 
 	for _, c := range suite.Cases {
-		app, problems := workflowdef.Parse("workflow.xml", []byte(strings.ReplaceAll(suite.Files["app/workflow.xml"], "@TEXT@", c.Fill["TEXT"])))
+		app, problems := builtin.Types.Language.Parse("workflow.xml", []byte(strings.ReplaceAll(suite.Files["app/workflow.xml"], "@TEXT@", c.Fill["TEXT"])))
 		if app == nil {
 			t.Fatalf("%s: %s", c.Name, problems)
 		}

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/howdah/howdah/engine/action/builtin"
 	"github.com/howdah/howdah/hpdl"
 )
 
@@ -24,7 +25,7 @@ func TestValidateWarnsOfExpressionsInCoordinatorsAndBundles(t *testing.T) {
 		bundle("${bundle:conf('a.b')}"):                           "",
 		bundle("${wf:user()}"):                                    "f.xml:2:23: warning: EL_ERROR: in `${wf:user()}`: no function named",
 	} {
-		_, problems := hpdl.Validate("f.xml", []byte(definition))
+		_, problems := hpdl.Validate(builtin.Types.Language, "f.xml", []byte(definition))
 		if got := problems.String(); problems.Err() != nil || !strings.Contains(got, want) || want == "" && got != "" {
 			t.Errorf("%s\ngot %q, want %q", definition, got, want)
 		}

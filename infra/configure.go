@@ -14,6 +14,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/howdah/howdah/connectors/clusters"
+	"github.com/howdah/howdah/engine/action/builtin"
 	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/functions/emr"
 	"github.com/howdah/howdah/hpdl/props"
@@ -55,7 +56,7 @@ func configure(ctx context.Context, file string, args []string) error {
 	if err := errors.Join(encoder.Encode(all), encoder.Close()); err != nil {
 		return err
 	}
-	if _, err := settings.Parse(file, text.Bytes()); err != nil {
+	if _, err := settings.Parse(file, text.Bytes(), builtin.Types.Grants); err != nil {
 		return err
 	}
 	// The same command may be given again, as after a failed deployment.

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/howdah/howdah/engine/action/builtin"
 	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/localstack/testbed/cloud"
 )
@@ -39,7 +40,7 @@ func TestConfigure(t *testing.T) {
 			t.Errorf("%s gave %v", args, err)
 		}
 	}
-	s, err := settings.Load(file)
+	s, err := settings.Load(file, builtin.Types.Grants)
 	must(t, err)
 	same(t, "the aws section", s.AWS, settings.AWS{VPC: "vpc-1", Buckets: []string{"a1", "b2"}, ClusterSecurityGroups: []string{"sg-0a", "sg-0b"}})
 	same(t, "the aliases", s.Clusters["main"].Aliases, []string{"ip-10-0-0-5.ec2.internal", "ip-10-0-0-5"})

@@ -19,6 +19,7 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2/cxapi"
 	"github.com/aws/jsii-runtime-go"
 
+	"github.com/howdah/howdah/engine/action/builtin"
 	"github.com/howdah/howdah/engine/settings"
 )
 
@@ -51,7 +52,7 @@ func synthesize(props *awscdk.AppProps, env *awscdk.Environment, file, programs 
 	} else if err != nil {
 		return err
 	}
-	s, err := settings.Parse(file, data)
+	s, err := settings.Parse(file, data, builtin.Types.Grants)
 	if err != nil {
 		return err
 	}

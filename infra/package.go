@@ -10,6 +10,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/howdah/howdah/engine/action/builtin"
 	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/functions"
 	"github.com/howdah/howdah/hpdl/props"
@@ -60,6 +61,6 @@ func fillPackage(dir, programs string, given *settings.Settings) error {
 		return fmt.Errorf("fill the functions' package: %w", failure)
 	}
 	// What the functions could not start with is better found here.
-	_, err = settings.Parse(filepath.Join(dir, functions.SettingsFile), text)
+	_, err = settings.Parse(filepath.Join(dir, functions.SettingsFile), text, builtin.Types.Grants)
 	return err
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/aws/jsii-runtime-go"
 
 	"github.com/howdah/howdah/connectors/metastore"
+	"github.com/howdah/howdah/engine/action/builtin"
 	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/functions"
 	"github.com/howdah/howdah/functions/bucket"
@@ -70,10 +71,8 @@ func (st *stack) policy(name string) []awsiam.PolicyStatement {
 	table, machines := *st.table.TableArn(), st.machines("stateMachine")+"*"
 	const interfaces = "CreateNetworkInterface DescribeNetworkInterfaces DescribeSubnets DeleteNetworkInterface AssignPrivateIpAddresses UnassignPrivateIpAddresses"
 	secrets := []string{*st.callbackSecret.SecretArn()}
-	for _, secret := range []string{st.settings.AWS.SMTPPasswordSecret, st.settings.AWS.SSHKeySecret} {
-		if secret != "" {
-			secrets = append(secrets, st.arn("secretsmanager", "secret:"+secret+"-??????"))
-		}
+	if st.settings.AWS.SMTPPasswordSecret != "" {
+		secrets = append(secrets, st.arn("secretsmanager", "secret:"+st.settings.AWS.SMTPPasswordSecret+"-??????"))
 	}
 	if name == "api" {
 		secrets = append(secrets, *st.adminToken.SecretArn())
@@ -96,6 +95,7 @@ func (st *stack) policy(name string) []awsiam.PolicyStatement {
 		allow("states", "SendTaskSuccess SendTaskFailure", "*"),
 		when(allow("iam", "PassRole", *st.machineRole.RoleArn()), "StringEquals", "iam:PassedToService", "states.amazonaws.com"),
 	)
+	statements = append(statements, st.actionTypes()...)
 	switch name {
 	case "api":
 		statements = append(statements, allow("s3", "DeleteObject", *st.bucket.ArnForObjects(new(bucket.Prefix + "doctor-*"))))
@@ -104,6 +104,21 @@ func (st *stack) policy(name string) []awsiam.PolicyStatement {
 			allow("s3", "DeleteObject", *st.bucket.ArnForObjects(new(bucket.Prefix + "*"))),
 			allow("states", "ListStateMachines", "*"),
 			allow("states", "DescribeStateMachine ListExecutions DeleteStateMachine", machines))
+	}
+	return statements
+}
+
+// actionTypes covers what the action types ask for.
+func (st *stack) actionTypes() (statements []awsiam.PolicyStatement) {
+	for _, p := range builtin.Types.Permissions(st.settings) {
+		var resources []string
+		for _, resource := range p.Resources {
+			if resource != "*" && !strings.HasPrefix(resource, "arn:") {
+				resource = st.arn(p.Service, resource)
+			}
+			resources = append(resources, resource)
+		}
+		statements = append(statements, allow(p.Service, strings.Join(p.Actions, " "), resources...))
 	}
 	return statements
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/sfn"
 
 	"github.com/howdah/howdah/engine"
+	"github.com/howdah/howdah/engine/action/builtin"
 	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/functions"
 	"github.com/howdah/howdah/hpdl/props"
@@ -101,7 +102,7 @@ func TestWhatThePoliciesForbid(t *testing.T) {
 
 // callsOfScenarios runs the example's settings on moto, through every adapter.
 func callsOfScenarios(t *testing.T) []cloud.Permission {
-	s, err := settings.Load("examples/emr.yaml")
+	s, err := settings.Load("examples/emr.yaml", builtin.Types.Grants)
 	must(t, err)
 	s.AWS.Stack = "Howdah"
 	var daysAgo atomic.Int64

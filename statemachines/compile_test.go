@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/howdah/howdah/engine/action/builtin"
 	"github.com/howdah/howdah/hpdl/workflowdef"
 	wt "github.com/howdah/howdah/hpdl/workflowdef/workflowtest"
 	sm "github.com/howdah/howdah/statemachines"
@@ -17,7 +18,7 @@ const fs = `<fs><mkdir path="/a"/></fs>`
 
 func parse(t *testing.T, definition string) *workflowdef.App {
 	t.Helper()
-	app, problems := workflowdef.Parse("workflow.xml", []byte(definition))
+	app, problems := builtin.Types.Language.Parse("workflow.xml", []byte(definition))
 	if err := problems.Err(); err != nil {
 		t.Fatal(err)
 	}

@@ -9,9 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/beevik/etree"
-
-	"github.com/howdah/howdah/engine/action/launch"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/workflow"
 	"github.com/howdah/howdah/hpdl/props"
@@ -108,7 +105,6 @@ func (p *workflowPage) node() (*nodeView, error) {
 		}
 	}
 	if a.Action != nil {
-		n.Command = shellLine(statedCommand(a.Action))
 		if conf := a.Action.SelectElement("configuration"); conf != nil {
 			n.Conf = props.FromElement(conf)
 		}
@@ -120,26 +116,35 @@ func (p *workflowPage) node() (*nodeView, error) {
 	if err != nil {
 		n.OutputError = err.Error()
 	}
-	if a.Action != nil && launch.Handles(a.Action.Tag) {
-		p.addPlan(ctx, n, a)
+	if a.Action != nil {
+		p.addPreview(ctx, n, a)
 	}
 	n.Streams, n.OutputURL = streams(output), withQuery(p.url(n.Name, "output"), "attempt", attemptID(a))
 	return n, nil
 }
 
-// addPlan works the command out only on request, since that reads the application's files.
-func (p *workflowPage) addPlan(ctx context.Context, n *nodeView, a workflow.AttemptView) {
-	if p.param("command") == "" {
-		n.PlanURL = withQuery(p.url(n.Name, p.view), "attempt", attemptID(a), "command", "true")
-		return
-	}
-	words, conf, err := p.review.Command(ctx, a, launch.Explain)
+// addPreview shows the attempt's command. It reads the application's files only on request.
+func (p *workflowPage) addPreview(ctx context.Context, n *nodeView, a workflow.AttemptView) {
+	preview, err := p.review.Preview(ctx, a, false)
 	if err != nil {
 		n.PlanError = err.Error()
 		return
 	}
-	n.Command = shellLine(words)
-	n.Conf = conf
+	n.Command = preview.CommandLine()
+	if !preview.Partial {
+		return
+	}
+	if p.param("command") == "" {
+		n.PlanURL = withQuery(p.url(n.Name, p.view), "attempt", attemptID(a), "command", "true")
+		return
+	}
+	preview, err = p.review.Preview(ctx, a, true)
+	if err != nil {
+		n.PlanError = err.Error()
+		return
+	}
+	n.Command = preview.CommandLine()
+	n.Conf = preview.Conf
 	n.Planned = true
 }
 
@@ -169,25 +174,6 @@ func (p *workflowPage) attemptFacts(a workflow.AttemptView) []fact {
 		f.add("Child", child, to)
 	}
 	return f.Facts
-}
-
-// statedCommand is what a shell or ssh action runs. Other types do not spell that out.
-func statedCommand(action *etree.Element) (words []string) {
-	for _, tag := range map[string][]string{"shell": {"exec", "argument"}, "ssh": {"command", "args", "arg"}}[action.Tag] {
-		words = append(words, xmldoc.Texts(action, tag)...)
-	}
-	return words
-}
-
-var plainWord = regexp.MustCompile(`^[\w@%+=:,./*-]+$`)
-
-func shellLine(words []string) string {
-	for i, word := range words {
-		if !plainWord.MatchString(word) {
-			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(words, " ")
 }
 
 var streamHeading = regexp.MustCompile(`(?m)^--- (std(?:out|err)[^\n]*) ---\n`)

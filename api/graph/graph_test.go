@@ -9,12 +9,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/howdah/howdah/engine/action/builtin"
 	"github.com/howdah/howdah/hpdl/workflowdef"
 )
 
 func parse(t *testing.T, nodes string) *workflowdef.App {
 	t.Helper()
-	app, problems := workflowdef.Parse("test", []byte(`<workflow-app xmlns="uri:oozie:workflow:0.5" name="a"><start to="n0"/>`+nodes+
+	app, problems := builtin.Types.Language.Parse("test", []byte(`<workflow-app xmlns="uri:oozie:workflow:0.5" name="a"><start to="n0"/>`+nodes+
 		`<kill name="fail"><message>m</message></kill><end name="end"/></workflow-app>`))
 	if app == nil {
 		t.Fatal(problems)

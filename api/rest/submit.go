@@ -113,7 +113,7 @@ func (c *call) readApplication(kind job.Kind, conf props.Map) (job.Application, 
 	if err != nil {
 		return job.Application{}, err
 	}
-	return job.ReadApplication(c.ctx, c.Files.As(c.User), kind, expanded)
+	return c.ReadApplication(c.ctx, c.Files.As(c.User), kind, expanded)
 }
 
 // store writes an inline definition, if there is one, to the application path,
@@ -130,7 +130,7 @@ func (c *call) store(kind job.Kind, conf props.Map, definition []byte) error {
 	if !strings.HasSuffix(file, ".xml") {
 		file = paths.Join(file, string(kind)+".xml")
 	}
-	if _, problems := hpdl.Validate(file, definition); problems.Err() != nil {
+	if _, problems := hpdl.Validate(c.ActionTypes.Language, file, definition); problems.Err() != nil {
 		return problems.Err()
 	}
 	err = c.Files.As(c.User).Create(c.ctx, file, bytes.NewReader(definition), 0o644)
@@ -174,7 +174,7 @@ func (c *call) validate() error {
 	} else if err != nil {
 		return err
 	}
-	if _, problems := hpdl.Validate(file, data); problems.Err() != nil {
+	if _, problems := hpdl.Validate(c.ActionTypes.Language, file, data); problems.Err() != nil {
 		return problems.Err()
 	}
 	return c.json(wire.Validated{Message: wire.Valid})

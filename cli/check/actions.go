@@ -7,7 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/beevik/etree"
+
 	"github.com/howdah/howdah/cli/checkout"
+	"github.com/howdah/howdah/engine/action"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/hpdl/diag"
 	"github.com/howdah/howdah/hpdl/paths"
@@ -15,26 +18,22 @@ import (
 	"github.com/howdah/howdah/hpdl/workflowdef"
 )
 
-var (
-	inEngine = []string{"fs", "email", "http", "ssh", "sub-workflow"}
-	// programs has what an action type runs on the cluster, if that has another name.
-	programs = map[string]string{"map-reduce": "mapred", "spark": "spark-submit", "hive2": "beeline", "distcp": "hadoop"}
-)
-
 func (v *validator) action(n *workflowdef.Node, body evaluated) {
-	switch {
-	case n.Type == "sub-workflow":
-		v.subWorkflow(n, body)
-		return
-	case v.launched[n.Type] == nil && !slices.Contains(inEngine, n.Type):
+	t, known := v.ActionTypes.Find(n.Type)
+	if !known {
 		v.report(Error, "unsupported", n.Position, "Howdah has no `%s` action", n.Type)
 		return
 	}
-	linked := v.files(n, body)
-	if n.Type == "shell" {
-		v.shell(body, linked)
-	} else if v.launched[n.Type] != nil {
-		v.part.Needed.Programs = with(v.part.Needed.Programs, cmp.Or(programs[n.Type], n.Type))
+	if t.Needs.WorkflowElement != "" {
+		v.subWorkflow(n, body, body.SelectElement(t.Needs.WorkflowElement))
+		return
+	}
+	linked := v.files(t.Needs, body)
+	if t.Needs.Program != "" {
+		v.part.Needed.Programs = with(v.part.Needed.Programs, t.Needs.Program)
+	}
+	if t.Needs.ProgramElement != "" {
+		v.program(body, body.SelectElement(t.Needs.ProgramElement), linked)
 	}
 	if n.Cred != "" {
 		v.report(Warning, "unsupported", n.Position, "`cred` has no effect: Howdah does not support Kerberos")
@@ -42,8 +41,11 @@ func (v *validator) action(n *workflowdef.Node, body evaluated) {
 }
 
 // files looks for an action's files, and returns their names in its working directory.
-func (v *validator) files(n *workflowdef.Node, body evaluated) (linked []string) {
+func (v *validator) files(needs action.Needs, body evaluated) (linked []string) {
 	for element := range body.ChildElementsSeq() {
+		if !slices.Contains(needs.Files, element.Tag) {
+			continue
+		}
 		at := body.at[element]
 		switch element.Tag {
 		case "file", "archive":
@@ -52,19 +54,20 @@ func (v *validator) files(n *workflowdef.Node, body evaluated) (linked []string)
 				v.appFile(at(), "the "+element.Tag, file)
 				linked = append(linked, cmp.Or(name, path.Base(file)))
 			}
-		case "script":
-			file, _ := paths.SplitLink(element.Text())
-			v.appFile(at(), "the script", file)
+		case "jar": // It is looked for last, since a <file> may bring it.
 		case "job-xml":
 			local := v.appFile(at(), "the job-xml", element.Text())
-			if conf := v.defaults(local); n.Type != "fs" {
+			if conf := v.defaults(local); needs.EvaluatesJobXML {
 				for _, name := range conf.Names() {
 					v.text(diag.Position{File: v.shown(local)}, conf[name], workflowLanguage)
 				}
 			}
+		default:
+			file, _ := paths.SplitLink(element.Text())
+			v.appFile(at(), "the "+element.Tag, file)
 		}
 	}
-	if jar := body.SelectElement("jar"); jar != nil && !v.supplied(jar.Text(), linked) {
+	if jar := body.SelectElement("jar"); jar != nil && slices.Contains(needs.Files, "jar") && !v.supplied(jar.Text(), linked) {
 		if v.conf["oozie.libpath"] == "" && !v.mayBeGiven("oozie.libpath") || strings.Contains(jar.Text(), "/") {
 			v.appFile(body.at[jar](), "the jar", jar.Text())
 		}
@@ -78,8 +81,8 @@ func (v *validator) supplied(name string, linked []string) bool {
 	return slices.Contains(linked, name) || slices.ContainsFunc(linked, isUnknown) || checkout.Exists(filepath.Join(v.dir, "lib", name))
 }
 
-func (v *validator) shell(body evaluated, linked []string) {
-	exec := body.SelectElement("exec")
+// program lists the program that an element names, unless the action brings it.
+func (v *validator) program(body evaluated, exec *etree.Element, linked []string) {
 	program := exec.Text()
 	top, _, _ := strings.Cut(path.Clean(program), "/")
 	switch {
@@ -104,7 +107,7 @@ func (v *validator) removals(body evaluated) {
 	}
 }
 
-func (v *validator) subWorkflow(n *workflowdef.Node, body evaluated) {
+func (v *validator) subWorkflow(n *workflowdef.Node, body evaluated, appPath *etree.Element) {
 	own := body.Configuration()
 	child := v.child(own.Values)
 	if workflowdef.Propagates(body.Element) {
@@ -120,5 +123,5 @@ func (v *validator) subWorkflow(n *workflowdef.Node, body evaluated) {
 		v.refusal(n.Position, err)
 		return
 	}
-	v.follow(body.at[body.SelectElement("app-path")](), job.Workflow, child)
+	v.follow(body.at[appPath](), job.Workflow, child)
 }

@@ -13,7 +13,7 @@ import (
 
 func (v *validator) bundle() {
 	root := v.doc.Root
-	if !v.problems(grammar.CheckAs(v.doc.Document, bundledef.Root)) {
+	if !v.problems(grammar.Core.CheckAs(v.doc.Document, bundledef.Root)) {
 		return
 	}
 	defaults := v.defaults(filepath.Join(v.dir, bundledef.DefaultsFile))

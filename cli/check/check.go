@@ -16,7 +16,7 @@ import (
 	"github.com/howdah/howdah/cli/checkout"
 	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/engine/action"
-	"github.com/howdah/howdah/engine/action/launch"
+	"github.com/howdah/howdah/engine/action/builtin"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/hpdl/diag"
@@ -33,12 +33,13 @@ type Options struct {
 	// ConfigFile, if set, is where Conf came from. Conf is then all the properties there are.
 	ConfigFile string
 	Mounts     []checkout.Mount
+	// ActionTypes is builtin.Types by default.
+	ActionTypes *action.Types
 }
 
 // checker is one call of Paths or Follow.
 type checker struct {
 	Options
-	launched  map[string]action.Executor
 	documents map[string]*document
 	workDir   string
 }
@@ -53,8 +54,9 @@ type document struct {
 }
 
 func newChecker(o Options) *checker {
+	o.ActionTypes = cmp.Or(o.ActionTypes, builtin.Types)
 	workDir, _ := os.Getwd() // Without it, names are shown whole.
-	return &checker{Options: o, launched: launch.Executors(o.Settings), documents: map[string]*document{}, workDir: workDir}
+	return &checker{Options: o, documents: map[string]*document{}, workDir: workDir}
 }
 
 // Paths checks the applications at or below the paths. Each file of properties
@@ -98,8 +100,8 @@ func Paths(paths []string, o Options) (*Report, error) {
 }
 
 // Follow mounts, in a checkout that Deploy made, all the applications that one uses.
-func Follow(app checkout.Application, conf props.Map, co *checkout.Checkout, s *settings.Settings) {
-	newChecker(Options{Settings: s}).start(app, conf, "", co)
+func Follow(app checkout.Application, conf props.Map, co *checkout.Checkout, o Options) {
+	newChecker(o).start(app, conf, "", co)
 }
 
 var rootTag = regexp.MustCompile(`<(?:\w+:)?((?:workflow|coordinator|bundle)-app)\b`)

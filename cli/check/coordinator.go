@@ -48,7 +48,7 @@ func (r *coordinatorTexts) mayCause(p diag.Problem) bool {
 
 func (v *validator) coordinator() {
 	root := v.doc.Root
-	if !v.problems(grammar.CheckAs(v.doc.Document, coordinatordef.Root)) {
+	if !v.problems(grammar.Core.CheckAs(v.doc.Document, coordinatordef.Root)) {
 		return
 	}
 	if v.parent != nil {

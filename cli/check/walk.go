@@ -114,7 +114,7 @@ func (w *walk) enter(parent *validator, app checkout.Application, s submission) 
 	if !v.problems(v.doc.problems) {
 		return part
 	}
-	v.refusal(v.whole(), secret.CheckDefinition(part.File, v.doc.data))
+	v.refusal(v.whole(), w.ActionTypes.Secrets.CheckDefinition(part.File, v.doc.data))
 	var err error
 	v.received, err = props.Receive(s.submitted, w.user)
 	if err != nil {

@@ -29,7 +29,7 @@ func (v *validator) workflow() {
 	app := v.doc.workflow
 	if app == nil {
 		var problems diag.Problems
-		app, problems = workflowdef.FromDocument(v.doc.Document)
+		app, problems = v.ActionTypes.Language.FromDocument(v.doc.Document)
 		if !v.problems(problems) {
 			return
 		}

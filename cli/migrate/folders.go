@@ -44,7 +44,7 @@ func (c *converter) clusters() {
 	folders := c.folders(service+"HadoopAccessorService.hadoop.configurations", "hadoop-conf")
 	for i, dir := range slices.Sorted(maps.Keys(folders)) {
 		// The folder that Oozie ships names no cluster, and would pass for one on localhost.
-		alone, err := settings.Parse("", fmt.Appendf(nil, "clusters: {c: {conf_dir: %q}}", dir))
+		alone, err := settings.Parse("", fmt.Appendf(nil, "clusters: {c: {conf_dir: %q}}", dir), nil)
 		if err != nil || alone.Clusters["c"].FileSystem() == "" {
 			c.leave(dir, "no cluster's site files can be read there; add the cluster under `clusters`")
 			continue

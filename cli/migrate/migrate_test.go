@@ -18,6 +18,7 @@ import (
 	"github.com/howdah/howdah/cli"
 	"github.com/howdah/howdah/cli/migrate"
 	"github.com/howdah/howdah/connectors/mail"
+	"github.com/howdah/howdah/engine/action/builtin"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/settings"
 )
@@ -386,7 +387,7 @@ func TestSettings(t *testing.T) {
 			t.Errorf("%s is not listed:\n%s", name, report)
 		}
 	}
-	got, err := settings.Load(file)
+	got, err := settings.Load(file, builtin.Types.Grants)
 	s.must(err)
 	cluster, err := got.Cluster("old:8020")
 	s.must(err)

@@ -15,6 +15,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/howdah/howdah/engine/action/builtin"
 	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/hpdl/props"
 	"github.com/howdah/howdah/hpdl/secret"
@@ -130,7 +131,7 @@ func ConvertSettings(dir string, passwords bool) (*Conversion, error) {
 	if len(c.left) > 0 {
 		out = fmt.Appendf(out, "\n# Not carried over from Oozie:\n#   %s\n", strings.Join(c.left, "\n#   "))
 	}
-	_, err = settings.Parse("howdah.yaml", out)
+	_, err = settings.Parse("howdah.yaml", out, builtin.Types.Grants)
 	return &Conversion{YAML: out, Left: c.left}, err
 }
 
@@ -172,7 +173,7 @@ func (c *converter) set(source string, value any, path ...string) bool {
 	}
 	before := c.tree
 	c.tree = with(c.tree, value, path)
-	if _, err := settings.Parse("", c.yaml()); err != nil {
+	if _, err := settings.Parse("", c.yaml(), builtin.Types.Grants); err != nil {
 		c.tree = before
 		c.leave(source, "Howdah does not accept it as `"+strings.Join(path, ".")+"`")
 		return false

@@ -15,26 +15,26 @@ import (
 	"github.com/howdah/howdah/launcher"
 )
 
-// canBeReal lists the types that can work without a cluster or a server.
-var canBeReal = []string{"shell", "java", "spark", "pig", "distcp"}
-
 // defaultFS is a Hadoop filesystem whose root is a local folder, which file:// cannot be.
 const defaultFS = "viewfs://sandbox"
 
 // startReal runs an action on this machine, whichever cluster it names.
 func (e *executor) startReal(ctx context.Context, a *action.Attempt) (action.Result, error) {
-	if !a.Recovering {
-		if err := e.prepare(ctx, a); err != nil {
-			return action.Result{}, launch.Fault(err)
+	if !a.Recovering && a.Body.SelectElement("prepare") != nil {
+		preview, err := e.preview(ctx, a)
+		if err != nil {
+			return action.Result{}, err
+		}
+		if err := e.prepare(ctx, preview); err != nil {
+			return action.Result{}, err
 		}
 	}
-	a.Files, a.Body = e.actionFiles(true), xmldoc.Copy(a.Body)
+	a.Files = e.actionFiles(true)
+	a.Body = xmldoc.Copy(a.Body)
 	for _, element := range a.Body.ChildElements() {
 		switch element.Tag {
-		case "prepare", "resource-manager", "job-tracker", "name-node", "mode":
+		case "prepare", "resource-manager", "job-tracker", "name-node":
 			a.Body.RemoveChild(element)
-		case "master":
-			element.SetText("local[*]")
 		}
 	}
 	xmldoc.AddChild(a.Body, "resource-manager", settings.Local)
@@ -51,14 +51,14 @@ var (
 
 // confine points a command's paths into the sandbox, and takes the cluster's
 // configuration and the AWS credentials from it.
-func (c *cast) confine(p *launch.Plan) {
-	files := c.actionFiles(true)
+func (env *environment) confine(p *launch.Plan) {
+	files := env.actionFiles(true)
 	files.find = nil
 	inside := func(text string) string {
 		return dataURI.ReplaceAllStringFunc(text, func(uri string) string {
 			place, err := files.place(uri)
 			if err != nil || files.copyIn(uri) != nil {
-				return file(filepath.Join(c.disk.dir, "unusable"))
+				return file(filepath.Join(env.disk.dir, "unusable"))
 			}
 			if strings.HasSuffix(uri, "/") {
 				return file(place.own) + "/"
@@ -79,16 +79,11 @@ func (c *cast) confine(p *launch.Plan) {
 			texts[name] = inside(text)
 		}
 	}
-	for i := 1; i < len(command.Args) && p.Body.Tag == "spark"; i++ {
-		if value := map[string]string{"--master": "local[*]", "--deploy-mode": "client"}[command.Args[i-1]]; value != "" {
-			command.Args[i] = value
-		}
-	}
 
 	p.Conf["fs.defaultFS"], p.Conf["mapreduce.framework.name"] = defaultFS, "local"
-	p.Conf["fs.viewfs.mounttable.sandbox.linkFallback"] = file(filepath.Join(c.disk.dir, "hdfs"))
-	p.Conf["hadoop.tmp.dir"] = filepath.Join(c.disk.dir, "tmp")
-	p.Conf["mapreduce.jobtracker.staging.root.dir"] = filepath.Join(c.disk.dir, "tmp", "staging")
+	p.Conf["fs.viewfs.mounttable.sandbox.linkFallback"] = file(filepath.Join(env.disk.dir, "hdfs"))
+	p.Conf["hadoop.tmp.dir"] = filepath.Join(env.disk.dir, "tmp")
+	p.Conf["mapreduce.jobtracker.staging.root.dir"] = filepath.Join(env.disk.dir, "tmp", "staging")
 	for _, scheme := range []string{"hdfs", "webhdfs", "swebhdfs", "s3", "s3a", "s3n", "gs", "abfs", "abfss", "wasb", "wasbs"} {
 		// No such class exists, so an address in the program's own text fails.
 		p.Conf["fs."+scheme+".impl"], p.Conf["fs.AbstractFileSystem."+scheme+".impl"] = "howdah.NotInTheSandbox", "howdah.NotInTheSandbox"
@@ -98,6 +93,6 @@ func (c *cast) confine(p *launch.Plan) {
 	for _, tool := range []string{"HIVE", "SPARK", "HBASE", "PIG"} {
 		command.Env = append(command.Env, tool+"_CONF_DIR="+launcher.WorkDir)
 	}
-	command.Env = append(command.Env, "HOWDAH_SANDBOX="+c.disk.dir, "OOZIE_URL=none", "AWS_EC2_METADATA_DISABLED=true",
+	command.Env = append(command.Env, "HOWDAH_SANDBOX="+env.disk.dir, "OOZIE_URL=none", "AWS_EC2_METADATA_DISABLED=true",
 		"AWS_ACCESS_KEY_ID=sandbox", "AWS_SECRET_ACCESS_KEY=not-a-real-key", "AWS_SESSION_TOKEN=", "AWS_CONFIG_FILE=/dev/null", "AWS_SHARED_CREDENTIALS_FILE=/dev/null")
 }

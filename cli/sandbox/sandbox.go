@@ -21,6 +21,7 @@ import (
 	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/engine"
 	"github.com/howdah/howdah/engine/action"
+	"github.com/howdah/howdah/engine/action/builtin"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/engine/workflow"
@@ -37,13 +38,16 @@ type Options struct {
 	Mounts   []checkout.Mount
 	// Rules say what stands in for which nodes. See ParseMock and ParseReal.
 	Rules []*Rule
+	// ActionTypes is builtin.Types by default.
+	ActionTypes *action.Types
 }
 
 // Run rehearses an application, prints its progress and returns its final status.
 func Run(ctx context.Context, app checkout.Application, conf props.Map, o Options, out io.Writer) (status job.Status, err error) {
 	conf = props.Merge(conf, props.Map{"user.name": o.User})
 	co := app.Deploy(conf, o.Mounts...)
-	check.Follow(app, conf, co, o.Settings)
+	types := cmp.Or(o.ActionTypes, builtin.Types)
+	check.Follow(app, conf, co, check.Options{Settings: o.Settings, ActionTypes: types})
 	disk, err := openDisk(o.Dir, co, o.Settings, o.User, paths.Parse(conf[app.Kind.PathProperty()]))
 	if err != nil {
 		return "", err
@@ -65,15 +69,16 @@ func Run(ctx context.Context, app checkout.Application, conf props.Map, o Option
 		expanded, _ := conf.Expand() // The submission reports that.
 		s.Clusters = map[string]clusters.Cluster{"sandbox": {Aliases: slices.Collect(maps.Values(expanded))}}
 	}
-	cast := &cast{disk: disk, settings: &s, rules: o.Rules}
+	env := &environment{disk: disk, settings: &s, types: types, rules: o.Rules}
 	err = oneshot.With(&s, o.User, func(e *engine.Engine) error {
 		e.HTTP = func(string) *http.Client { return &http.Client{Transport: box} }
-		cast.subWorkflows = e.Workflows.SubWorkflows()
 		status, err = oneshot.Run(ctx, e, oneshot.Job{Kind: app.Kind, User: o.User, Conf: conf, Rehearsal: rehearsal{disk}}, out)
 		return err
 	}, func(ports *engine.Ports) {
 		disk.scratch = s.LocalDir
-		ports.Files, ports.Executors = disk, func(types map[string]action.Executor) { cast.takeOver(types) }
+		ports.Files = disk
+		ports.ActionTypes = types
+		ports.Executors = env.replaceExecutors
 	})
 	box.print(out)
 	for _, rule := range o.Rules {

@@ -1,4 +1,5 @@
-// Package action is the contract between the workflow engine and the action types.
+// Package action is the contract between the action types and the rest of Howdah: a Type
+// describes one, and an Executor runs it. Package builtin lists the types.
 package action
 
 import (

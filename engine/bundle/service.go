@@ -128,7 +128,7 @@ func (s *Service) read(ctx context.Context, submission Submission) (*bundledef.A
 		return nil, err
 	}
 	files := s.p.Files.As(submission.User)
-	app, err := job.ReadApplication(ctx, files, job.Bundle, conf.Values)
+	app, err := s.p.ReadApplication(ctx, files, job.Bundle, conf.Values)
 	if err != nil {
 		return nil, err
 	}

@@ -110,7 +110,7 @@ func (o *Origin) Header(p *job.Platform, kind job.Kind) (job.Header, error) {
 // Compare looks for the job's definition on the filesystem. It returns its folder,
 // and a note unless it is the one that Oozie runs.
 func (o *Origin) Compare(ctx context.Context, p *job.Platform, kind job.Kind) (dir string, notes []string, err error) {
-	found, err := job.ReadApplication(ctx, p.Files.As(o.User), kind, o.Conf)
+	found, err := p.ReadApplication(ctx, p.Files.As(o.User), kind, o.Conf)
 	if diag.IsRefusal(err) {
 		dir = o.Conf[kind.PathProperty()]
 		if strings.HasSuffix(dir, ".xml") {
@@ -136,7 +136,7 @@ func (s *Service) Examine(ctx context.Context, f *OozieJob) (Verdict, error) {
 	}
 	// What would fail every run from now on must show while Oozie still has the job.
 	j, app := draft.Job, draft.definition.App
-	if _, err := job.ReadApplication(ctx, s.p.Files.As(j.User), job.Workflow, props.Map{job.Workflow.PathProperty(): app.WorkflowPath}); err != nil {
+	if _, err := s.p.ReadApplication(ctx, s.p.Files.As(j.User), job.Workflow, props.Map{job.Workflow.PathProperty(): app.WorkflowPath}); err != nil {
 		return verdict, fmt.Errorf("read its workflow as %s: %w", j.User, err)
 	}
 	t := s.trialTurn(ctx, j, app)

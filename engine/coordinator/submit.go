@@ -86,7 +86,7 @@ func (s *Service) read(ctx context.Context, user string, submitted props.Traced)
 		return nil, err
 	}
 	files := s.p.Files.As(user)
-	found, err := job.ReadApplication(ctx, files, job.Coordinator, conf.Values)
+	found, err := s.p.ReadApplication(ctx, files, job.Coordinator, conf.Values)
 	if refusal, ok := errors.AsType[*diag.Error](err); ok && readCodes[refusal.Code] != "" {
 		return nil, diag.Errorf(readCodes[refusal.Code], "%s", refusal.Message)
 	} else if err != nil {

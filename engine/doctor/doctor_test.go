@@ -21,7 +21,7 @@ import (
 )
 
 func newDoctor(t *testing.T, yaml string) doctor.Doctor {
-	s, err := settings.Parse("howdah.yaml", []byte(yaml))
+	s, err := settings.Parse("howdah.yaml", []byte(yaml), nil)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -135,7 +135,7 @@ func (v *View) evaluated(m member) (secrets []string, err error) {
 			nodes, err := store.All[workflow.Node](v.ctx, v.s.p.Records, workflow.NodesOfRun(m.id, run))
 			var found []string
 			for _, n := range nodes {
-				found = append(found, n.Secrets()...)
+				found = append(found, n.Secrets(v.s.p.ActionTypes.Secrets)...)
 			}
 			return found, err
 		})

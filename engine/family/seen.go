@@ -10,11 +10,14 @@ import (
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/engine/workflow"
+	"github.com/howdah/howdah/hpdl/secret"
 )
 
 // seen is what a view has learned from the records that were read under its context.
 // It implements store.Observer.
 type seen struct {
+	elements secret.Elements
+
 	mu   sync.Mutex
 	jobs map[string]*seenJob
 	// given are the secrets that came with the request.
@@ -54,7 +57,7 @@ func (s *seen) Read(record store.Record) {
 	case *coordinator.Action:
 		secrets = r.Secrets()
 	case *workflow.Node:
-		secrets = r.Secrets()
+		secrets = r.Secrets(s.elements)
 		isNode = true
 	}
 	id := record.Key().Partition

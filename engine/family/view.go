@@ -34,7 +34,7 @@ type viewKey struct{}
 
 // View returns a new view, and the context under which to read what it will mask.
 func (s *Service) View(ctx context.Context) (context.Context, *View) {
-	v := &View{s: s, seen: seen{jobs: map[string]*seenJob{}}, maskers: map[string]*secret.Masker{}, acls: map[string]coordinator.ACLChanges{}}
+	v := &View{s: s, seen: seen{elements: s.p.ActionTypes.Secrets, jobs: map[string]*seenJob{}}, maskers: map[string]*secret.Masker{}, acls: map[string]coordinator.ACLChanges{}}
 	if outer, ok := ctx.Value(viewKey{}).(*View); ok {
 		v.seen.given = outer.seen.givenSecrets()
 	}
@@ -63,7 +63,7 @@ func (v *View) masker(id string) *secret.Masker {
 	if m := v.maskers[id]; m != nil {
 		return m
 	}
-	m := &secret.Masker{}
+	m := &secret.Masker{Elements: v.s.p.ActionTypes.Secrets}
 	v.maskers[id] = m
 	m.Learn(v.s.common...)
 	m.Learn(v.seen.givenSecrets()...)

@@ -37,7 +37,7 @@ type Application struct {
 
 // ReadApplication reads the definition that a job's properties point to, by its
 // file or by its folder. A *diag.Error is a refusal; any other error may pass.
-func ReadApplication(ctx context.Context, files filesystem.Files, kind Kind, conf props.Map) (Application, error) {
+func (p *Platform) ReadApplication(ctx context.Context, files filesystem.Files, kind Kind, conf props.Map) (Application, error) {
 	path := conf[kind.PathProperty()]
 	if path == "" {
 		return Application{}, diag.Errorf("E0401", "Missing configuration property [%s]", kind.PathProperty())
@@ -56,8 +56,8 @@ func ReadApplication(ctx context.Context, files filesystem.Files, kind Kind, con
 	if errors.Is(err, fs.ErrNotExist) {
 		return Application{}, diag.Errorf("E0505", "App definition [%s] does not exist", app.File)
 	}
-	if name := secret.MaskedIn(string(app.Data)); name != "" {
-		return Application{}, diag.Errorf("E0303", "%s has %s in [%s], where a password was masked: give its real value", app.File, secret.Mask, name)
+	if err := p.ActionTypes.Secrets.CheckDefinition(app.File, app.Data); err != nil {
+		return Application{}, err
 	}
 	return app, err
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/howdah/howdah/connectors/filesystem"
+	"github.com/howdah/howdah/engine/action"
 	"github.com/howdah/howdah/engine/outbox"
 	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/engine/store"
@@ -30,9 +31,10 @@ type Wakeups interface {
 
 // Platform is what every kind of job runs on.
 type Platform struct {
-	Settings *settings.Settings
-	Records  *store.Records
-	Wakeups  Wakeups
+	Settings    *settings.Settings
+	ActionTypes *action.Types
+	Records     *store.Records
+	Wakeups     Wakeups
 	// Events is nil where nothing listens.
 	Events outbox.Events
 	Files  filesystem.Mounts

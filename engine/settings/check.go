@@ -18,7 +18,6 @@ import (
 var (
 	systemNamePattern = regexp.MustCompile(`^[A-Za-z0-9]+(-[A-Za-z0-9]+)*$`)
 	s3PrefixPattern   = regexp.MustCompile(`^s3[an]?://[\w.-]+(/[^/*]+)*/?$`)
-	sshTargetPattern  = regexp.MustCompile(`^[^\s*]+@[^\s@*]+$`)
 )
 
 // check refuses bad values, and completes the good ones.
@@ -40,7 +39,9 @@ func (r *reader) check(s *Settings) {
 	}
 	for user, g := range s.Grants {
 		r.needEach("grants."+user+".s3", g.S3, isS3Prefix, "a folder, such as s3://bucket/team/")
-		r.needEach("grants."+user+".ssh", g.SSH, sshTargetPattern.MatchString, "a target, such as user@host")
+		for _, list := range r.grants {
+			r.needEach("grants."+user+"."+list.Key, g.Actions[list.Key], list.Form.MatchString, list.Wanted)
+		}
 	}
 	r.needEach("admins", s.Admins, func(user string) bool { return user != "" && user != anyone }, "a user's name")
 	r.checkSMTP(s)

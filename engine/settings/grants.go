@@ -2,6 +2,7 @@ package settings
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -32,14 +33,17 @@ func (s *Settings) MayUseS3(user, bucket, name string) bool {
 	})
 }
 
-// MayUseSSH reports whether user may log in to an account at a host, which is
-// host or host:port.
-func (s *Settings) MayUseSSH(user, account, host string) bool {
-	return s.granted(user, func(g Grant) []string { return g.SSH }, func(target string) bool {
-		at := strings.LastIndex(target, "@")
-		return at >= 0 && target[:at] == account &&
-			strings.EqualFold(strings.TrimSuffix(target[at+1:], ":22"), strings.TrimSuffix(host, ":22"))
-	})
+// ActionGrant is a list that an action type adds to each user's grants.
+type ActionGrant struct {
+	Key string
+	// Form is what each entry must match, and Wanted says so in words, such as "a target, such as user@host".
+	Form   *regexp.Regexp
+	Wanted string
+}
+
+// Allows reports whether user is an administrator, or has an entry in this list that covers what they ask for.
+func (a ActionGrant) Allows(s *Settings, user string, covers func(entry string) bool) bool {
+	return s.granted(user, func(g Grant) []string { return g.Actions[a.Key] }, covers)
 }
 
 // MayUseGlue reports whether user may read and drop partitions in a Glue database.

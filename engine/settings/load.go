@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"reflect"
 	"regexp"
+	"slices"
 	"strconv"
 	"time"
 
@@ -20,7 +22,7 @@ import (
 
 // Load reads the settings from a file, or from none if path is "". If they list
 // no cluster, the environment's HADOOP_CONF_DIR is the default cluster.
-func Load(path string) (*Settings, error) {
+func Load(path string, grants []ActionGrant) (*Settings, error) {
 	var data []byte
 	if path != "" {
 		var err error
@@ -29,7 +31,7 @@ func Load(path string) (*Settings, error) {
 			return nil, fmt.Errorf("read the settings: %w", err)
 		}
 	}
-	s, err := Parse(path, data)
+	s, err := Parse(path, data, grants)
 	if err != nil {
 		return nil, err
 	}
@@ -45,9 +47,9 @@ func Load(path string) (*Settings, error) {
 
 // Parse reads the content of a settings file, and the conf_dir of each cluster
 // that has one. Relative paths start at the file's folder. The error lists every
-// mistake with its line.
-func Parse(file string, data []byte) (*Settings, error) {
-	r := &reader{file: file, places: map[string]diag.Position{}}
+// mistake with its line. grants are the lists that the action types add.
+func Parse(file string, data []byte, grants []ActionGrant) (*Settings, error) {
+	r := &reader{file: file, grants: grants, places: map[string]diag.Position{}}
 	s := Default()
 	r.decode(data, s)
 	if len(r.problems) == 0 {
@@ -61,6 +63,7 @@ func Parse(file string, data []byte) (*Settings, error) {
 
 // reader remembers where each setting is, by a key such as clusters.main.aliases.0.
 type reader struct {
+	grants   []ActionGrant
 	file     string
 	places   map[string]diag.Position
 	problems diag.Problems
@@ -158,17 +161,29 @@ func (r *reader) walkEntry(name, value *yaml.Node, t reflect.Type, parent string
 		r.walk(value, t.Elem(), key)
 		return
 	}
-	var known []string
+	keys := r.keysOf(t)
+	if valueType, ok := keys[name.Value]; ok {
+		r.walk(value, valueType, key)
+		return
+	}
+	r.fail(key, diag.Hint(name.Value, slices.Sorted(maps.Keys(keys))), "unknown key %s", diag.Quote(key))
+}
+
+// keysOf returns the keys that a struct may have, with the types of their values.
+func (r *reader) keysOf(t reflect.Type) map[string]reflect.Type {
+	keys := map[string]reflect.Type{}
 	for _, field := range reflect.VisibleFields(t) {
-		if tag := field.Tag.Get("yaml"); tag != "-" && !field.Anonymous {
-			if tag == name.Value {
-				r.walk(value, field.Type, key)
-				return
-			}
-			known = append(known, tag)
+		tag := field.Tag.Get("yaml")
+		if tag != "-" && tag != ",inline" {
+			keys[tag] = field.Type
 		}
 	}
-	r.fail(key, diag.Hint(name.Value, known), "unknown key %s", diag.Quote(key))
+	if t == reflect.TypeFor[Grant]() {
+		for _, list := range r.grants {
+			keys[list.Key] = reflect.TypeFor[[]string]()
+		}
+	}
+	return keys
 }
 
 // mismatch says what a node should have been, or "" if it suits the type.

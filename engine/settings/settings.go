@@ -65,10 +65,10 @@ type Settings struct {
 type Grant struct {
 	// S3 lists prefixes, such as s3://bucket/team/.
 	S3 []string `yaml:"s3"`
-	// SSH lists targets, as user@host.
-	SSH []string `yaml:"ssh"`
 	// Glue lists databases of the Glue catalog.
 	Glue []string `yaml:"glue"`
+	// Actions has the lists that action types add, by their keys. See ActionGrant.
+	Actions map[string][]string `yaml:",inline"`
 }
 
 // SSH is the identity that ssh actions use, and the hosts that they trust.

@@ -20,7 +20,7 @@ import (
 
 func parse(t *testing.T, text string) *Settings {
 	t.Helper()
-	s, err := Parse("howdah.yaml", []byte(text))
+	s, err := Parse("howdah.yaml", []byte(text), nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -75,11 +75,10 @@ func TestMistakesAreNamedWithTheirLine(t *testing.T) {
 		"clusters: {a: &a {emr: j, aliases: [x]}, b: {<<: *a}}":   "`x` is also an alias of cluster `a`",
 		"grants: {u: {s3: ['s3://b/x*']}}":                        "must be a folder",
 		"grants: {u: {s3: ['s3://b/x/..']}}":                      "must be a folder",
-		"grants: {u: {ssh: [host]}}":                              "must be a target",
 		"metastores: {hive: {}}":                                  "metastore `hive` has no address",
 		"metastores: {glue: {glue: true, addresses: ['h:9083']}}": "has no addresses",
 	} {
-		if _, err := Parse("howdah.yaml", []byte(text)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Parse("howdah.yaml", []byte(text), nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)
 		}
 	}
@@ -176,7 +175,7 @@ func TestHadoopConfDir(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Setenv("HADOOP_CONF_DIR", confDir(t, c.conf))
-			s, err := Load("")
+			s, err := Load("", nil)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -199,7 +198,7 @@ func TestAnotherNameServiceHasItsOwnNameNodes(t *testing.T) {
 	if err := os.WriteFile(file, []byte("clusters: {main: {conf_dir: .}}"), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	s, err := Load(file)
+	s, err := Load(file, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -213,7 +212,7 @@ func TestGrants(t *testing.T) {
 admins: [root]
 proxy_users: {hue: ["*"], cron: [root]}
 grants:
-  ann: {s3: ["s3a://b/team"], ssh: [etl@Edge, "etl@other:2222"], glue: [Sales]}
+  ann: {s3: ["s3a://b/team"], glue: [Sales]}
   "*": {s3: ["s3://public/"]}
 `)
 	for i, c := range []struct{ got, want bool }{
@@ -226,10 +225,6 @@ grants:
 		{s.MayUseS3("bob", "public", "/"), true},
 		{s.MayUseS3("bob", "public2", "/x"), false},
 		{s.MayUseS3("root", "any", "/"), true},
-		{s.MayUseSSH("ann", "etl", "edge:22"), true},
-		{s.MayUseSSH("ann", "root", "edge"), false},
-		{s.MayUseSSH("ann", "etl", "other"), false},
-		{s.MayUseSSH("ann", "etl", "other:2222"), true},
 		{s.MayUseGlue("ann", "sales"), true},
 		{s.MayUseGlue("bob", "sales"), false},
 		{s.MayActAs("hue", "ann"), true},
@@ -255,7 +250,7 @@ func TestEveryKeyIsDocumented(t *testing.T) {
 			check(typ.Elem())
 		} else if typ.Kind() == reflect.Struct {
 			for _, field := range reflect.VisibleFields(typ) {
-				if field.Anonymous {
+				if field.Tag.Get("yaml") == ",inline" {
 					continue
 				}
 				if key := field.Tag.Get("yaml"); key != "-" && !regexp.MustCompile("[`.]"+key+"[`.]").Match(page) {

@@ -64,7 +64,7 @@ func (a *executorCall) record(n *Node) {
 
 // external returns the node's executor, as one that works outside the engine.
 func (s *Service) external(n *Node) action.External {
-	if executor, ok := s.o.Executors[n.Type].(action.External); ok {
+	if executor, ok := s.executors[n.Type].(action.External); ok {
 		return executor
 	}
 	return inEngine{}

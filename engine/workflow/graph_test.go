@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/howdah/howdah/engine"
+	"github.com/howdah/howdah/engine/action/builtin"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/workflow"
 	"github.com/howdah/howdah/hpdl/workflowdef"
@@ -78,7 +79,7 @@ func (d drawnAs) Start(ctx context.Context, _ *statemachines.Machine, x statemac
 }
 
 func inStyle(t *testing.T, definition string, style statemachines.Style) (*workflowdef.App, func(*engine.Ports)) {
-	app, problems := workflowdef.Parse("workflow.xml", []byte(definition))
+	app, problems := builtin.Types.Language.Parse("workflow.xml", []byte(definition))
 	if err := problems.Err(); err != nil {
 		t.Fatal(err)
 	}

@@ -9,7 +9,6 @@ import (
 	"github.com/beevik/etree"
 
 	"github.com/howdah/howdah/engine/action"
-	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/hpdl/diag"
 	"github.com/howdah/howdah/hpdl/props"
 	"github.com/howdah/howdah/hpdl/workflowdef"
@@ -132,16 +131,13 @@ func (r *Review) Output(ctx context.Context, a AttemptView) (string, error) {
 	return strings.ToValidUTF8(text.String(), "\uFFFD"), err
 }
 
-// Explainer tells the command line and the whole configuration of an attempt.
-type Explainer func(context.Context, *settings.Settings, *action.Attempt) (words []string, conf props.Map, err error)
-
-// Command returns what explain says of an attempt that has an Action.
-func (r *Review) Command(ctx context.Context, a AttemptView, explain Explainer) (words []string, conf props.Map, err error) {
+// Preview says what an attempt that has an Action would do. See action.PreviewRequest for readFiles.
+func (r *Review) Preview(ctx context.Context, a AttemptView, readFiles bool) (action.Preview, error) {
 	attempt, err := r.executorView(ctx, a)
 	if err != nil {
-		return nil, nil, err
+		return action.Preview{}, err
 	}
-	return explain(ctx, r.s.p.Settings, attempt)
+	return r.s.p.ActionTypes.Preview(ctx, action.PreviewRequest{Attempt: attempt, Settings: r.s.p.Settings, ReadFiles: readFiles})
 }
 
 // Outline returns the nodes of a job's current run, without anything that could hold a password.

@@ -17,16 +17,16 @@ func (s *Service) RunSecrets(ctx context.Context, id string, number int) ([]stri
 	return slices.Concat(
 		secret.InProps(run.Conf),
 		secret.InProps(run.Defaults),
-		secret.InDefinition(run.Definition, run.Conf),
-		secret.InDefinition(run.Global, run.Conf),
+		s.p.ActionTypes.Secrets.InDefinition(run.Definition, run.Conf),
+		s.p.ActionTypes.Secrets.InDefinition(run.Global, run.Conf),
 	), nil
 }
 
 // Secrets returns those that the node's attempts were given, captured or gave away.
-func (n *Node) Secrets() (secrets []string) {
+func (n *Node) Secrets(elements secret.Elements) (secrets []string) {
 	for _, attempt := range n.attempts() {
 		if attempt.Body != nil {
-			secrets = append(secrets, secret.InElement(attempt.Body.tree())...)
+			secrets = append(secrets, elements.InElement(attempt.Body.tree())...)
 		}
 		secrets = append(secrets, secret.InProps(attempt.Data)...)
 		secrets = append(secrets, secret.Find(attempt.ErrorMessage)...)

@@ -8,7 +8,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"sync"
 
@@ -33,8 +32,8 @@ type Options struct {
 	Executions Executions
 	// TaskFunction is the Lambda function that the machines' Tasks call.
 	TaskFunction string
-	// Executors are the action types, by element name. The service adds sub-workflow.
-	Executors map[string]action.Executor
+	// Executors, if set, may replace the executors that the action types have made.
+	Executors func(byType map[string]action.Executor)
 	// Secret signs callback URLs.
 	Secret []byte
 	// Alone promises that no other process uses the store. A lease that this one
@@ -47,6 +46,8 @@ type Options struct {
 type Service struct {
 	p *job.Platform
 	o Options
+	// executors has the executor of each action type, by its name.
+	executors map[string]action.Executor
 
 	graphs *lru.Cache[[sha256.Size]byte, *graph]
 	plans  *lru.Cache[store.Key, *plan]
@@ -59,8 +60,10 @@ type Service struct {
 // New returns the workflow service.
 func New(p *job.Platform, o Options) *Service {
 	s := &Service{p: p, o: o, countingFamily: make(chan struct{}, 1)}
-	s.o.Executors = map[string]action.Executor{subWorkflowType: subWorkflows{s}}
-	maps.Copy(s.o.Executors, o.Executors)
+	s.executors = p.ActionTypes.Executors(&action.Host{Settings: p.Settings, SubWorkflows: subWorkflows{s}})
+	if o.Executors != nil {
+		o.Executors(s.executors)
+	}
 	s.graphs, _ = lru.New[[sha256.Size]byte, *graph](cachedGraphs) // Only a size below 1 fails.
 	s.plans, _ = lru.New[store.Key, *plan](cachedPlans)
 	return s
@@ -114,7 +117,7 @@ func (s *Service) graph(file string, definition []byte) (*graph, error) {
 	if g, ok := s.graphs.Get(key); ok {
 		return g, nil
 	}
-	app, problems := workflowdef.Parse(file, definition)
+	app, problems := s.p.ActionTypes.Language.Parse(file, definition)
 	if err := problems.Err(); err != nil {
 		return nil, err
 	}

@@ -32,7 +32,7 @@ func (s *Service) start(ctx context.Context, t *turn, waiter *Waiter) error {
 	t.nextAttempt()
 	recovering := n.Body != nil
 	t.begin()
-	executor := s.o.Executors[n.Type]
+	executor := s.executors[n.Type]
 	if executor == nil {
 		t.failJob("E0802", "E0802: Invalid action type ["+n.Type+"]")
 	} else if !recovering {

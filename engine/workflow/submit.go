@@ -169,7 +169,7 @@ func (s *Service) read(ctx context.Context, submission Submission) (*plan, error
 	files := s.p.Files.As(submission.User)
 	app := job.Application{File: "workflow.xml", Data: submission.Definition}
 	if path := received.Values[job.Workflow.PathProperty()]; app.Data == nil {
-		app, err = job.ReadApplication(ctx, files, job.Workflow, received.Values)
+		app, err = s.p.ReadApplication(ctx, files, job.Workflow, received.Values)
 	} else if path != "" {
 		app.Dir, err = files.Qualify(path)
 	}

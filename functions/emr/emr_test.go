@@ -54,7 +54,7 @@ func newAccount(t *testing.T, clusters ...cloud.EMRCluster) *account {
 }
 
 func (a *account) instance(yaml string) *settings.Settings {
-	s, err := settings.Parse("howdah.yaml", []byte(yaml))
+	s, err := settings.Parse("howdah.yaml", []byte(yaml), nil)
 	if err != nil {
 		a.Fatal(err)
 	}

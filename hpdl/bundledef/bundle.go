@@ -69,7 +69,7 @@ func (e env) Variable(name string) (any, bool) {
 func Load(file string, data []byte, received props.Traced, defaults props.Map) (*App, error) {
 	doc, problems := xmldoc.Parse(file, data)
 	if problems.Err() == nil {
-		problems = grammar.CheckAs(doc, Root)
+		problems = grammar.Core.CheckAs(doc, Root)
 	}
 	if err := problems.Err(); err != nil {
 		return nil, err

@@ -64,7 +64,7 @@ func Load(source Source) (app *App, text string, err error) {
 		}
 		return nil, "", problems.Err()
 	}
-	if err := grammar.CheckAs(doc, Root).Err(); err != nil {
+	if err := grammar.Core.CheckAs(doc, Root).Err(); err != nil {
 		return nil, "", err
 	}
 	app = &App{Namespace: doc.Root.NamespaceURI(), ProcessingZone: source.ProcessingZone, hadoopConf: source.HadoopConf}

@@ -54,7 +54,7 @@ func (w *walk) matcher(child *etree.Element) func(*state) bool {
 	if version, ok := strings.CutPrefix(namespace, w.schema.uri+":"); ok && version == w.schema.version {
 		return func(s *state) bool { return s.tag == child.Tag }
 	}
-	other := schemas()[namespace]
+	other := w.schemas()[namespace]
 	sla, isSLA := strings.CutPrefix(namespace, "uri:oozie:sla:")
 	return func(s *state) bool {
 		if s.tag == anyAction {
@@ -166,7 +166,7 @@ func (w *walk) unknownHint(child *etree.Element) string {
 	}
 	ownSchema := ""
 	if w.model.find(anyAction) != nil && w.previous == nil || tag == "info" {
-		ownSchema = rootHint(child)
+		ownSchema = w.rootHint(child)
 	}
-	return cmp.Or(ownSchema, versionHint(w.schema, w.rule, func(m *model) bool { return m.find(tag) != nil }), diag.Hint(tag, tags))
+	return cmp.Or(ownSchema, w.versionHint(w.schema, w.rule, func(m *model) bool { return m.find(tag) != nil }), diag.Hint(tag, tags))
 }

@@ -1,5 +1,6 @@
 // Package grammar checks the shape of workflows, coordinators and bundles
-// against rules.txt, which says what each version of each schema allows.
+// against rules that say what each version of each schema allows: those of
+// rules.txt, and those that action types bring.
 package grammar
 
 import (
@@ -20,23 +21,24 @@ const schemaInstance = "http://www.w3.org/2001/XMLSchema-instance"
 
 // Check returns all that is wrong with a document's elements and attributes.
 // The root's namespace chooses the rules.
-func Check(doc *xmldoc.Document) diag.Problems {
-	c := checker{doc: doc}
+func (g *Grammar) Check(doc *xmldoc.Document) diag.Problems {
+	c := checker{Grammar: g, doc: doc}
 	c.root(doc.Root)
 	return c.problems
 }
 
 // CheckAs is Check for a file that must have a certain root, such as "workflow-app".
-func CheckAs(doc *xmldoc.Document, root string) diag.Problems {
+func (g *Grammar) CheckAs(doc *xmldoc.Document, root string) diag.Problems {
 	if doc.Root.Tag == root {
-		return Check(doc)
+		return g.Check(doc)
 	}
-	c := checker{doc: doc}
+	c := checker{Grammar: g, doc: doc}
 	c.report(doc.Root, diag.Hint(doc.Root.Tag, []string{root}), "expected `<%s>`, found %s", root, xmldoc.Tag(doc.Root))
 	return c.problems
 }
 
 type checker struct {
+	*Grammar
 	doc      *xmldoc.Document
 	problems diag.Problems
 }
@@ -48,16 +50,16 @@ func (c *checker) report(at *etree.Element, hint, format string, args ...any) {
 // root checks an element by the schema of its own namespace.
 func (c *checker) root(el *etree.Element) {
 	namespace := el.NamespaceURI()
-	s := schemas()[namespace]
+	s := c.schemas()[namespace]
 	switch {
 	case s != nil && s.hasRoot(el.Tag):
 		c.element(el, s, el.Tag)
 	case namespace == "":
-		c.report(el, rootHint(el), "%s has no namespace", xmldoc.Tag(el))
+		c.report(el, c.rootHint(el), "%s has no namespace", xmldoc.Tag(el))
 	case s == nil:
-		c.report(el, rootHint(el), "%s has the unknown namespace %s", xmldoc.Tag(el), diag.Quote(namespace))
+		c.report(el, c.rootHint(el), "%s has the unknown namespace %s", xmldoc.Tag(el), diag.Quote(namespace))
 	default:
-		c.report(el, rootHint(el), "%s has no %s", diag.Quote(namespace), xmldoc.Tag(el))
+		c.report(el, c.rootHint(el), "%s has no %s", diag.Quote(namespace), xmldoc.Tag(el))
 	}
 }
 
@@ -91,7 +93,7 @@ func (c *checker) attributes(el *etree.Element, s *schema, rule string) {
 			names = append(names, known.name)
 		}
 		given[diag.Suggest(name, names)] = true
-		hint := versionHint(s, rule, func(m *model) bool { _, ok := m.attribute(name); return ok })
+		hint := c.versionHint(s, rule, func(m *model) bool { _, ok := m.attribute(name); return ok })
 		c.report(el, cmp.Or(hint, diag.Hint(name, names)), "%s cannot have the attribute %s", xmldoc.Tag(el), diag.Quote(name))
 	}
 	for _, known := range m.attributes {

@@ -44,12 +44,28 @@ func (s *schema) runsInWorkflow() bool {
 	return s.uri != "uri:oozie:coordinator" && s.uri != "uri:oozie:bundle"
 }
 
-// schemas holds every schema by its namespace.
-var schemas = sync.OnceValue(func() map[string]*schema {
+// Grammar is a set of languages.
+type Grammar struct {
+	// schemas holds every schema by its namespace. The rules are read on first use.
+	schemas func() map[string]*schema
+}
+
+// Core is the grammar of rules.txt alone, which is all that coordinators and bundles need.
+var Core = New()
+
+// New returns the grammar of rules.txt and of more languages in its notation, which may use its shared rules.
+func New(languages ...string) *Grammar {
+	text := rulesText + "\n" + strings.Join(languages, "\n")
+	return &Grammar{schemas: sync.OnceValue(func() map[string]*schema { return readSchemas(text) })}
+}
+
+var continuation = regexp.MustCompile(`\n +`)
+
+func readSchemas(text string) map[string]*schema {
 	all := map[string]*schema{}
 	shared := map[string]string{}
 	rules := shared
-	for line := range strings.Lines(regexp.MustCompile(`\n +`).ReplaceAllString(rulesText, " ")) {
+	for line := range strings.Lines(continuation.ReplaceAllString(text, " ")) {
 		words := strings.Fields(line)
 		switch {
 		case len(words) == 0 || words[0] == "#":
@@ -65,4 +81,4 @@ var schemas = sync.OnceValue(func() map[string]*schema {
 		}
 	}
 	return all
-})
+}

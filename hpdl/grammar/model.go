@@ -72,8 +72,8 @@ type fragment struct {
 	required    bool
 }
 
-// compiler turns a rule into a model. rules.txt is the project's own, and a
-// test compiles all of it, so a mistake there may panic.
+// compiler turns a rule into a model. The rules are the project's own, and a
+// test compiles all of them, so a mistake there may panic.
 type compiler struct {
 	schema *schema
 	model  *model

@@ -1,33 +1,12 @@
-package grammar
+package grammar_test
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/howdah/howdah/engine/action/builtin"
+)
 
 // What the rules accept is tested through hpdl.Validate.
 func TestEveryRuleCompilesAndIsUnambiguous(t *testing.T) {
-	if len(schemas()) == 0 {
-		t.Fatal("no schemas")
-	}
-	for namespace, s := range schemas() {
-		for rule := range s.rules {
-			m := s.model(rule)
-			for _, from := range append([]*state{m.start}, m.states...) {
-				seen := map[string]*state{}
-				for _, next := range from.next {
-					if other := seen[next.tag]; other != nil && other != next {
-						t.Errorf("%s: in %s, %s can be read in two ways", namespace, rule, next.tag)
-					}
-					seen[next.tag] = next
-					_, isRule := s.rules[next.rule]
-					if _, isType := valueTypes[next.rule]; next.rule != next.tag && !isRule && !isType {
-						t.Errorf("%s: %s names the unknown rule %s", namespace, rule, next.rule)
-					}
-				}
-			}
-			for _, a := range m.attributes {
-				if _, ok := valueTypes[a.valueType]; a.valueType != "" && !ok {
-					t.Errorf("%s: %s names the unknown type %s", namespace, rule, a.valueType)
-				}
-			}
-		}
-	}
+	builtin.Types.Language.Grammar.CheckRules(t)
 }

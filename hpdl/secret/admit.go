@@ -11,10 +11,8 @@ import (
 // Asterisks anywhere else are ordinary text.
 func IsMasked(name, value string) bool { return field{name: name, text: value}.isMasked() }
 
-// MaskedIn returns the name of an element, attribute or property of a
-// definition that has the Mask where a secret stands, or "" if there is none.
-func MaskedIn(definition string) string { return field{text: definition}.maskedPiece() }
-
+// maskedPiece returns the name of an element, attribute or property of
+// XML that has the Mask where a secret stands, or "" if there is none.
 func (f field) maskedPiece() string {
 	if !strings.Contains(f.text, Mask) {
 		return ""
@@ -40,8 +38,8 @@ func (f field) isMasked() bool {
 }
 
 // CheckDefinition refuses a definition that was saved with a password masked.
-func CheckDefinition(file string, data []byte) error {
-	if name := MaskedIn(string(data)); name != "" {
+func (e Elements) CheckDefinition(file string, data []byte) error {
+	if name := (field{text: string(data), elements: e}).maskedPiece(); name != "" {
 		return diag.Errorf("E0303", "%s has %s in [%s], where a password was masked: give its real value", file, Mask, name)
 	}
 	return nil

@@ -77,6 +77,9 @@ type field struct {
 	// isArgument is set for a program's argument or variable, and previous is then the one before.
 	isArgument bool
 	previous   string
+	// elements are those to look for if the text is XML. isDeclared is set for the text of one of them.
+	elements   Elements
+	isDeclared bool
 	// depth counts the XML documents around it.
 	depth int
 }
@@ -84,7 +87,7 @@ type field struct {
 // secretEnd returns the end of the text, or all of it, that the field's place makes a secret. It may be "".
 func (f field) secretEnd() string {
 	switch {
-	case isSecret(f.name, f.text):
+	case isSecret(f.name, f.text), f.isDeclared && !reference.MatchString(f.text):
 		return f.text
 	case f.isArgument:
 		return InArgument(f.previous, f.text)

@@ -45,6 +45,9 @@ const mostFound = 200
 // Masker hides the secrets that it has been told, and those that a text gives away by
 // name or form, which it remembers too. The zero Masker is ready. It serves one goroutine.
 type Masker struct {
+	// Elements are hidden in XML, beside those whose names give them away.
+	Elements Elements
+
 	known map[string]bool
 	// forms has the ways to write the known secrets, and lengths their lengths, by their first Shortest bytes.
 	forms   map[string]bool
@@ -82,13 +85,13 @@ func (m *Masker) Props(conf props.Map) props.Map {
 	m.Learn(InProps(conf)...)
 	masked := make(props.Map, len(conf))
 	for name, value := range conf {
-		masked[name] = m.field(field{name: name, text: value})
+		masked[name] = m.field(field{name: name, text: value, elements: m.Elements})
 	}
 	return masked
 }
 
 // Text returns text without its secrets. XML keeps its markup and its layout.
-func (m *Masker) Text(text string) string { return m.field(field{text: text}) }
+func (m *Masker) Text(text string) string { return m.field(field{text: text, elements: m.Elements}) }
 
 func (m *Masker) field(f field) string {
 	end := f.secretEnd()

@@ -56,7 +56,7 @@ func TestAnArgumentIsHiddenWhole(t *testing.T) {
 	root := etree.NewElement("shell")
 	root.CreateElement("env-var").SetText("DB_PASSWORD=one;two &three")
 	var m Masker
-	m.Learn(InElement(root)...)
+	m.Learn(Elements{}.InElement(root)...)
 	got := new(Masker).Text("<env-var>DB_PASSWORD=one;two &amp;three</env-var>") + " " + m.Text("said one;two &three")
 	if got != "<env-var>DB_PASSWORD="+Mask+"</env-var> said "+Mask {
 		t.Error(got)

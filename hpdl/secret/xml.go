@@ -32,7 +32,8 @@ func (f field) isXML() bool {
 }
 
 // InElement returns the secrets in an action's evaluated XML.
-func InElement(root *etree.Element) (secrets []string) {
+func (e Elements) InElement(root *etree.Element) []string {
+	secrets := e.Texts(root)
 	previous := ""
 	xmldoc.Walk(root, func(el *etree.Element) {
 		f := field{name: cmp.Or(el.SelectAttrValue("name", ""), el.Tag), text: xmldoc.Trim(el.Text())}
@@ -52,10 +53,12 @@ func InElement(root *etree.Element) (secrets []string) {
 
 // InDefinition returns the secrets that a definition spells out, and the
 // properties that it uses as secrets, as in <password>${login}</password>.
-func InDefinition(text string, conf props.Map) []string { return field{text: text}.secretsInXML(conf) }
+func (e Elements) InDefinition(text string, conf props.Map) []string {
+	return field{text: text, elements: e}.secretsInXML(conf)
+}
 
 func (f field) secretsInXML(conf props.Map) (secrets []string) {
-	if !mayHold(f.text) {
+	if !mayHold(f.text) && !f.elements.mayBeIn(f.text) {
 		return nil
 	}
 	for _, p := range f.pieces() {
@@ -82,7 +85,7 @@ type piece struct {
 
 func (m *Masker) xml(f field) string {
 	text := f.text
-	if !mayHold(text) && len(m.occurrences(text)) == 0 && !strings.ContainsAny(text, "&"+Cut) {
+	if !mayHold(text) && !f.elements.mayBeIn(text) && len(m.occurrences(text)) == 0 && !strings.ContainsAny(text, "&"+Cut) {
 		return text
 	}
 	all := f.pieces()
@@ -120,10 +123,11 @@ func (m *Masker) piece(p piece) string {
 
 // scanner finds the pieces of XML. Unlike a parser it takes any text, and tells where each piece is.
 type scanner struct {
-	text   string
-	depth  int
-	pieces []piece
-	open   []openElement
+	text     string
+	depth    int
+	elements Elements
+	pieces   []piece
+	open     []openElement
 	// previous is the last text of an element.
 	previous string
 }
@@ -135,11 +139,13 @@ type openElement struct {
 	// property is the text of its <name>, and values are the indexes of the pieces of its <value>.
 	property string
 	values   []int
+	// declared names the secret elements of the action that this one is, or lies in.
+	declared []string
 }
 
 func (f field) pieces() []piece {
 	text := f.text
-	s := scanner{text: text, depth: f.depth + 1, open: []openElement{{}}}
+	s := scanner{text: text, depth: f.depth + 1, elements: f.elements, open: []openElement{{}}}
 	for at := 0; at < len(text); {
 		var end int
 		rest := text[at:]
@@ -181,7 +187,7 @@ func (s *scanner) find(mark string, from int) int {
 func (s *scanner) piece(start, end int, escape func(string) string) piece {
 	text := strings.TrimSpace(s.text[start:end])
 	start += strings.Index(s.text[start:end], text)
-	return piece{field: field{text: text, depth: s.depth}, at: span{start: start, end: start + len(text)}, escape: escape}
+	return piece{field: field{text: text, depth: s.depth, elements: s.elements}, at: span{start: start, end: start + len(text)}, escape: escape}
 }
 
 // content adds text to the innermost element.
@@ -193,6 +199,7 @@ func (s *scanner) content(p piece) {
 	parent := &s.open[max(len(s.open)-2, 0)]
 	p.name = el.name
 	p.isArgument = slices.Contains(argumentTags, el.tag)
+	p.isDeclared = slices.Contains(el.declared, el.tag)
 	p.previous = s.previous
 	s.previous = p.text
 	switch el.tag {
@@ -235,7 +242,10 @@ func (s *scanner) tag(start int) int {
 		tag = inner[:i]
 	}
 	tag = tag[strings.LastIndex(tag, ":")+1:]
-	el := openElement{tag: tag, name: tag}
+	el := openElement{tag: tag, name: tag, declared: s.open[len(s.open)-1].declared}
+	if el.declared == nil {
+		el.declared = s.elements[tag]
+	}
 	if strings.Contains(inner, "=") {
 		el.name = cmp.Or(s.attributes(start, end), tag)
 	}

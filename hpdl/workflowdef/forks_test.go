@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/howdah/howdah/engine/action/builtin"
 	"github.com/howdah/howdah/hpdl/diag"
 	"github.com/howdah/howdah/hpdl/workflowdef"
 )
@@ -18,7 +19,7 @@ func definition(content string) []byte {
 
 func parse(t testing.TB, content string) *workflowdef.App {
 	t.Helper()
-	app, problems := workflowdef.Parse("workflow.xml", definition(content))
+	app, problems := builtin.Types.Language.Parse("workflow.xml", definition(content))
 	if app == nil {
 		t.Fatal(problems)
 	}
@@ -172,7 +173,7 @@ func TestAHugeGraphIsChecked(t *testing.T) {
 func BenchmarkParseAThousandNodes(b *testing.B) {
 	data := definition(ladder(200))
 	for b.Loop() {
-		app, _ := workflowdef.Parse("workflow.xml", data)
+		app, _ := builtin.Types.Language.Parse("workflow.xml", data)
 		app.CheckForks()
 	}
 }

@@ -110,16 +110,19 @@ func (a *App) GlobalFor(inherited string) string {
 // The result may still name no resource manager or name node.
 func (a *App) EffectiveBody(node *Node, inherited string, defaults props.Map) (*etree.Element, error) {
 	body := xmldoc.Copy(node.Body)
-	if node.Kind != Action || node.Type == "email" || node.Type == "ssh" || node.Type == "http" {
+	inherits := a.language.inherits[node.Type]
+	if inherits == (Inherits{}) {
 		return body, nil
 	}
 	g, err := a.globalOver(inherited)
 	if err != nil {
 		return nil, err
 	}
-	if node.Type == "sub-workflow" {
+	if !inherits.Defaults {
 		defaults = nil
-	} else if defaults, err = defaults.Resolve(); err != nil {
+	}
+	defaults, err = defaults.Resolve()
+	if err != nil {
 		return nil, err
 	}
 
@@ -128,22 +131,30 @@ func (a *App) EffectiveBody(node *Node, inherited string, defaults props.Map) (*
 			xmldoc.AddChild(body, tag, text)
 		}
 	}
-	if body.SelectElement("name-node") == nil {
+	if inherits.NameNode && body.SelectElement("name-node") == nil {
 		addUnlessEmpty("name-node", g.NameNode)
 	}
-	if node.Type != "fs" && body.SelectElement("job-tracker") == nil && body.SelectElement("resource-manager") == nil {
+	if inherits.ResourceManager && body.SelectElement("job-tracker") == nil && body.SelectElement("resource-manager") == nil {
 		addUnlessEmpty("job-tracker", g.JobTracker)
 		addUnlessEmpty("resource-manager", g.ResourceManager)
 	}
-	// The global files go first, so that the action's own override them.
+	if inherits.JobXML {
+		prependJobXMLs(body, g.JobXMLs)
+	}
+	if inherits.Configuration {
+		mergeConfiguration(body, props.Merge(defaults, g.Conf, readLauncher(body)))
+	}
+	return body, nil
+}
+
+// prependJobXMLs puts the global files first, so that the action's own override them.
+func prependJobXMLs(body *etree.Element, files []string) {
 	own := len(body.Child)
-	for _, path := range missingFrom(xmldoc.Texts(body, "job-xml"), g.JobXMLs) {
+	for _, path := range missingFrom(xmldoc.Texts(body, "job-xml"), files) {
 		xmldoc.AddChild(body, "job-xml", path)
 	}
 	body.Child = slices.Concat(body.Child[own:], body.Child[:own])
 	body.ReindexChildren()
-	mergeConfiguration(body, props.Merge(defaults, g.Conf, readLauncher(body)))
-	return body, nil
 }
 
 // mergeConfiguration rewrites an action's <configuration> on top of others. Its

@@ -15,18 +15,18 @@ const Root = "workflow-app"
 
 // Parse reads a definition and makes all of Oozie's checks but CheckForks. The
 // App is nil if any problem is an error.
-func Parse(file string, data []byte) (*App, diag.Problems) {
+func (l *Language) Parse(file string, data []byte) (*App, diag.Problems) {
 	doc, problems := xmldoc.Parse(file, data)
 	if doc == nil {
 		return nil, problems
 	}
-	app, more := FromDocument(doc)
+	app, more := l.FromDocument(doc)
 	return app, append(problems, more...)
 }
 
 // FromDocument is Parse for XML that has been read.
-func FromDocument(doc *xmldoc.Document) (*App, diag.Problems) {
-	app, problems := read(doc)
+func (l *Language) FromDocument(doc *xmldoc.Document) (*App, diag.Problems) {
+	app, problems := l.read(doc)
 	if problems.Err() != nil {
 		return nil, problems
 	}
@@ -35,8 +35,8 @@ func FromDocument(doc *xmldoc.Document) (*App, diag.Problems) {
 
 // Validate returns all that can be said of a definition without its
 // properties: the problems of Parse, CheckForks and Warnings.
-func Validate(doc *xmldoc.Document) diag.Problems {
-	app, problems := read(doc)
+func (l *Language) Validate(doc *xmldoc.Document) diag.Problems {
+	app, problems := l.read(doc)
 	if app == nil {
 		return problems
 	}
@@ -48,14 +48,14 @@ func Validate(doc *xmldoc.Document) diag.Problems {
 
 // read makes what it can of a workflow that breaks the grammar, so that the
 // graph's problems are reported along with the grammar's.
-func read(doc *xmldoc.Document) (*App, diag.Problems) {
+func (l *Language) read(doc *xmldoc.Document) (*App, diag.Problems) {
 	root := doc.Root
-	problems := grammar.CheckAs(doc, Root)
+	problems := l.Grammar.CheckAs(doc, Root)
 	if root.Tag != Root {
 		return nil, problems
 	}
 	app := &App{
-		Name: attribute(root, "name"), Text: doc.Text, doc: doc,
+		Name: attribute(root, "name"), Text: doc.Text, doc: doc, language: l,
 		Parameters:  root.SelectElement("parameters"),
 		Global:      root.SelectElement("global"),
 		Credentials: root.SelectElement("credentials"),

@@ -89,6 +89,7 @@ type App struct {
 	Parameters, Global, Credentials, SLA *etree.Element
 
 	doc       *xmldoc.Document
+	language  *Language
 	byName    map[string]*Node
 	reachable map[*Node]bool
 	global    global

@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/howdah/howdah/engine/action/builtin"
 	"github.com/howdah/howdah/hpdl/diag"
 	"github.com/howdah/howdah/hpdl/el"
 	"github.com/howdah/howdah/hpdl/props"
@@ -36,7 +37,7 @@ func TestParseGivesTheCodeOfOoziesFirstCheck(t *testing.T) {
 		`<start to="` + long + `"/>` + action(long, "<fs/>"):    "E0724",
 		ladder(workflowdef.MaxNodes / 5):                        "E0736",
 	} {
-		if app, problems := workflowdef.Parse("f", definition(content)); app != nil || diag.Code(problems.Err()) != want {
+		if app, problems := builtin.Types.Language.Parse("f", definition(content)); app != nil || diag.Code(problems.Err()) != want {
 			t.Errorf("got %s, want %s", problems, want)
 		}
 	}

@@ -17,6 +17,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/howdah/howdah/api/wire"
+	"github.com/howdah/howdah/engine/action/builtin"
 	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/localstack/testbed/await"
 	"github.com/howdah/howdah/localstack/testbed/cloud"
@@ -60,7 +61,7 @@ func onBothRuntimes(t *testing.T, config map[string]any, test func(d *deployment
 }
 
 func onMoto(t *testing.T, config map[string]any, options cloud.Options) (*deployment, *cloud.Cloud) {
-	s, err := settings.Load(settingsFile(t, config))
+	s, err := settings.Load(settingsFile(t, config), builtin.Types.Grants)
 	must(t, err)
 	s.LauncherDir, s.LocalDir = bin, t.TempDir()
 	c := cloud.Start(t, s, options)

@@ -43,7 +43,7 @@ func TestOozieExamples(t *testing.T) {
 	s.Clusters, s.DefaultCluster = map[string]clusters.Cluster{"test": c.Settings()}, "test"
 	s.LauncherDir, s.SSH, s.Admins = tools.LauncherDir(t, c), sshClient, []string{user}
 	s.SMTP = mailtest.Start(t, mail.Server{}).Settings
-	s.Grants = map[string]settings.Grant{user: {SSH: []string{user + "@" + sshAddress}}}
+	s.Grants = map[string]settings.Grant{user: {Actions: map[string][]string{"ssh": {user + "@" + sshAddress}}}}
 	runtime, err := embedded.Open(t.TempDir(), s)
 	check(t, err)
 	t.Cleanup(func() { check(t, runtime.Close()) })

@@ -20,10 +20,7 @@ import (
 // MaxAttachments bounds the bytes of all of one mail's attachments.
 const MaxAttachments = 25 << 20
 
-// New returns the executor of email actions. A mail is sent at least once: a
-// crash just after sending sends it again.
-func New(s *settings.Settings) action.Executor { return executor{s} }
-
+// executor sends a mail at least once: a crash just after sending sends it again.
 type executor struct{ settings *settings.Settings }
 
 func (e executor) Start(ctx context.Context, a *action.Attempt) (action.Result, error) {

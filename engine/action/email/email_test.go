@@ -28,7 +28,7 @@ func send(t *testing.T, user, elements string) ([]mailtest.Mail, error) {
 		t.Fatal(err)
 	}
 	conf := &settings.Settings{SMTP: server.Settings, LocalDir: dir, Admins: []string{"root"}}
-	result, err := New(conf).Start(t.Context(), &action.Attempt{Job: action.Job{User: user, AppDir: "file://" + dir},
+	result, err := Type.New(&action.Host{Settings: conf}).Start(t.Context(), &action.Attempt{Job: action.Job{User: user, AppDir: "file://" + dir},
 		Body: doc.Root, Files: filesystem.New(conf).As(user), Logf: t.Logf})
 	if (result.State == action.OK) != (err == nil) {
 		t.Errorf("got %+v, %v", result, err)

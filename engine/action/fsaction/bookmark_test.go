@@ -44,7 +44,7 @@ func TestAWalkThatOutlastsEveryStartStillEnds(t *testing.T) {
 			saved = a.Progress
 			return nil
 		}
-		if _, err := New().Start(t.Context(), a); err == nil {
+		if _, err := Type.New(nil).Start(t.Context(), a); err == nil {
 			break
 		} else if !errors.Is(err, errCrash) || starts == 5 {
 			t.Fatalf("start %d: %v", starts, err)

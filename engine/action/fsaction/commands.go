@@ -181,16 +181,16 @@ func (r *run) eachEntry(ctx context.Context, command *etree.Element, change func
 	}
 	recursive := command.SelectElement("recursive") != nil
 	// Entries go before their folder, whose new mode might shut us out.
-	var visit func(match string, info filesystem.Info, enter bool) error
+	var changeTree func(match string, info filesystem.Info, enter bool) error
 	changed := 0
-	visit = func(match string, info filesystem.Info, enter bool) error {
+	changeTree = func(match string, info filesystem.Info, enter bool) error {
 		if err := ctx.Err(); err != nil || r.progress.Walked.passed(match, info.URI) {
 			return err
 		}
 		if info.Dir && enter {
 			entries, err := r.Files.List(ctx, info.URI)
 			for i := 0; i < len(entries) && err == nil; i++ {
-				err = visit(match, entries[i], recursive)
+				err = changeTree(match, entries[i], recursive)
 			}
 			if err != nil {
 				return err
@@ -209,7 +209,7 @@ func (r *run) eachEntry(ctx context.Context, command *etree.Element, change func
 	slices.SortFunc(matches, func(a, b filesystem.Info) int { return strings.Compare(a.URI, b.URI) })
 	enter := strings.EqualFold(command.SelectAttrValue("dir-files", "true"), "true")
 	for i := 0; i < len(matches) && err == nil; i++ {
-		err = visit(matches[i].URI, matches[i], enter)
+		err = changeTree(matches[i].URI, matches[i], enter)
 	}
 	return err
 }

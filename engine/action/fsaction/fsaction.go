@@ -20,9 +20,6 @@ import (
 	"github.com/howdah/howdah/hpdl/xmldoc"
 )
 
-// New returns the executor of fs actions.
-func New() action.Executor { return executor{} }
-
 type executor struct{}
 
 // commands are each safe to repeat, as long as no later one has begun. Move is

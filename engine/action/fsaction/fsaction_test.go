@@ -84,7 +84,7 @@ func (s site) attempt(commands string) *action.Attempt {
 // run returns the action's error code, if any.
 func (s site) run(a *action.Attempt) string {
 	s.Helper()
-	result, err := New().Start(s.Context(), a)
+	result, err := Type.New(nil).Start(s.Context(), a)
 	if fault, ok := errors.AsType[*action.Fault](err); ok && fault.Severity == action.Error {
 		return fault.Code
 	} else if err != nil || result.State != action.OK {
@@ -223,7 +223,7 @@ func testRecovery(t *testing.T, fresh func(testing.TB) site) {
 			saved = a.Progress
 			return files.after(nil)
 		}
-		if _, err := New().Start(t.Context(), a); left > 0 {
+		if _, err := Type.New(nil).Start(t.Context(), a); left > 0 {
 			if steps < 8 {
 				t.Errorf("only %d steps", steps)
 			}
@@ -282,7 +282,7 @@ func BenchmarkMkdir(b *testing.B) {
 	a := s.attempt(`<mkdir path=""/>`)
 	for i := 0; b.Loop(); i++ {
 		a.Body.SelectElement("mkdir").CreateAttr("path", fmt.Sprint(s.root, "/", i))
-		if _, err := New().Start(b.Context(), a); err != nil {
+		if _, err := Type.New(nil).Start(b.Context(), a); err != nil {
 			b.Fatal(err)
 		}
 	}

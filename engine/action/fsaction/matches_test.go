@@ -26,7 +26,7 @@ func TestARepeatedCommandSparesWhatCameAfterItsGlob(t *testing.T) {
 			saved = a.Progress
 			return nil
 		}
-		if _, err := New().Start(t.Context(), a); !errors.Is(err, errCrash) {
+		if _, err := Type.New(nil).Start(t.Context(), a); !errors.Is(err, errCrash) {
 			t.Fatalf("got %v", err)
 		}
 

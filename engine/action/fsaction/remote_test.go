@@ -90,7 +90,7 @@ func TestS3(t *testing.T) {
 	a := s.attempt(move("d", "e"))
 	config.HTTPClient, config.RetryMaxAttempts = &outage{afterCopy: "/d/a"}, 1
 	a.Files = filesystem.New(conf, filesystem.WithAWS(config)).As("ann")
-	if _, err := New().Start(t.Context(), a); err == nil || !strings.Contains(s.tree(), "e/a") {
+	if _, err := Type.New(nil).Start(t.Context(), a); err == nil || !strings.Contains(s.tree(), "e/a") {
 		t.Fatalf("the move did not break off: %v, %s", err, s.tree())
 	}
 	a.Files, a.Recovering = files, true

@@ -55,14 +55,21 @@ func readCall(element *etree.Element) (*call, error) {
 	return c, nil
 }
 
-func readRequest(element *etree.Element) (*http.Request, error) {
-	body, method := xmldoc.Text(element, "body"), http.MethodGet
-	if len(body) > MaxBody {
-		return nil, fmt.Errorf("<body> is above the limit of %d MB", MaxBody>>20)
-	} else if element.SelectElement("body") != nil {
+// methodOf returns the method that an action names, or else POST if it has a <body>, or else GET.
+func methodOf(element *etree.Element) string {
+	method := http.MethodGet
+	if element.SelectElement("body") != nil {
 		method = http.MethodPost
 	}
-	method = strings.ToUpper(cmp.Or(xmldoc.Text(element, "method"), method))
+	return strings.ToUpper(cmp.Or(xmldoc.Text(element, "method"), method))
+}
+
+func readRequest(element *etree.Element) (*http.Request, error) {
+	body := xmldoc.Text(element, "body")
+	if len(body) > MaxBody {
+		return nil, fmt.Errorf("<body> is above the limit of %d MB", MaxBody>>20)
+	}
+	method := methodOf(element)
 	request, err := http.NewRequest(method, xmldoc.Text(element, "url"), strings.NewReader(body))
 	if parsing, ok := errors.AsType[*url.Error](err); ok {
 		return nil, fmt.Errorf("<url> is not a URL: %w", parsing.Err)

@@ -33,10 +33,7 @@ const (
 	codeTooLarge   = "HTTP004"
 )
 
-// New returns the executor of http actions. A request is made at least once: a
-// crash before its outcome is stored makes it again.
-func New(s *settings.Settings) action.Executor { return executor{s} }
-
+// executor makes a request at least once: a crash before its outcome is stored makes it again.
 type executor struct{ settings *settings.Settings }
 
 func (e executor) Start(ctx context.Context, a *action.Attempt) (action.Result, error) {

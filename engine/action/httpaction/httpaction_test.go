@@ -71,7 +71,7 @@ func TestHTTP(t *testing.T) {
 				t.Fatal(problems)
 			}
 			var shown string
-			result, err := New(&settings.Settings{Admins: []string{"root"}}).Start(t.Context(), &action.Attempt{
+			result, err := Type.New(&action.Host{Settings: &settings.Settings{Admins: []string{"root"}}}).Start(t.Context(), &action.Attempt{
 				Job: action.Job{User: c.user}, Body: doc.Root, Logf: func(format string, args ...any) { shown += fmt.Sprintf(format, args...) }})
 			got := result.ErrorCode
 			if fault, ok := errors.AsType[*action.Fault](err); ok {

@@ -110,13 +110,13 @@ func (r *run) finished(ctx context.Context, result *launcher.Result) (action.Res
 	switch {
 	case result.ErrorCode != "":
 		return failure(result.ErrorCode, "%s", result.ErrorMessage), nil
-	case r.kind.submits && len(result.ChildIDs) == 0:
+	case r.kind.Submits && len(result.ChildIDs) == 0:
 		return failure(launcher.CodeException, "the launcher did not say which job it submitted"), nil
-	case r.kind.submits:
+	case r.kind.Submits:
 		r.state.Job = yarn.ApplicationID(result.ChildIDs[len(result.ChildIDs)-1])
 		r.remember()
 		return r.follow(ctx)
-	case r.kind.counts && len(r.Progress.ChildIDs) > 0 && r.site.yarn() != nil:
+	case r.kind.Counts && len(r.Progress.ChildIDs) > 0 && r.site.yarn() != nil:
 		return r.withCounters(ctx, r.Progress.ChildIDs...)
 	}
 	data, err := props.ParseProperties("the captured output", []byte(result.Output))

@@ -131,7 +131,7 @@ func TestLaunchersWaitAtTheCap(t *testing.T) {
 	r = newRig(t, r.settings, "capped", "hdfs://localhost:8020/user/capped/app")
 	r.settings.Limits.Launchers = 1
 	first, second := r.script(gated).start(), r.script("true")
-	second.executors = Executors(r.settings) // as in another process
+	second.executors = newExecutors(r.settings) // as in another process
 	if result, err := second.executor().Start(t.Context(), second.Attempt); err != nil || result.State != action.Deferred {
 		t.Fatalf("got %+v, %v", result, err)
 	}

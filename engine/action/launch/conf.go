@@ -29,7 +29,7 @@ func (p *Plan) configure(ctx context.Context) error {
 		"mapreduce.fileoutputcommitter.marksuccessfuljobs": "true",
 	}
 	p.override(defaults["*"])
-	p.override(defaults[p.run.name])
+	p.override(defaults[p.run.kind.Name])
 	for _, file := range xmldoc.Texts(p.Body, "job-xml") {
 		layer, err := p.readJobXML(ctx, file)
 		if err != nil {

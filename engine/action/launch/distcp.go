@@ -7,6 +7,21 @@ import (
 	"github.com/howdah/howdah/launcher"
 )
 
+// DistCp describes the distcp action.
+var DistCp = NewType(Kind{
+	Name: "distcp",
+	Grammar: `
+language uri:oozie:distcp-action 0.1 0.2 1.0
+roots = distcp
+distcp = [..0.1 $cluster] [0.2.. $any-cluster] $setup configuration? java-opts? arg*
+`,
+	Plan:       planDistCp,
+	Program:    "hadoop",
+	Sharelib:   "distcp",
+	Tool:       true,
+	Standalone: true,
+})
+
 func planDistCp(_ context.Context, p *Plan) error {
 	p.Command.ErrorCode = launcher.CodeException
 	return p.hadoopTool("hadoop", "HADOOP_HOME", append([]string{"distcp"}, xmldoc.Texts(p.Body, "arg")...)...)

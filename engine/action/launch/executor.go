@@ -20,18 +20,6 @@ import (
 	"github.com/howdah/howdah/launcher"
 )
 
-// Executors returns the executor of each action type that runs in a launcher,
-// by the name of its element. Each is an action.External. Call it once for a
-// process, so that they share their polls and their count of launchers.
-func Executors(s *settings.Settings) map[string]action.Executor {
-	shared := &shared{settings: s, freeTasks: freeTasks}
-	executors := map[string]action.Executor{}
-	for name, kind := range types {
-		executors[name] = &executor{shared: shared, name: name, kind: kind}
-	}
-	return executors
-}
-
 // shared is what the executors remember in memory. All of it may be lost.
 type shared struct {
 	settings *settings.Settings
@@ -43,12 +31,21 @@ type shared struct {
 	// admitting is held while a local launcher is admitted.
 	admitting sync.Mutex
 	freeTasks func(enough int) int
+	// confine is nil outside the sandbox. See Confine.
+	confine func(*Plan)
 }
+
+// sharedOf lets a host's executors share their polls and their count of launchers.
+func sharedOf(h *action.Host) *shared {
+	return action.Shared(h, func() *shared { return &shared{settings: h.Settings, freeTasks: freeTasks} })
+}
+
+// Confine has a host's executors keep their commands to this machine, and gives confine the last word on each Plan.
+func Confine(h *action.Host, confine func(*Plan)) { sharedOf(h).confine = confine }
 
 type executor struct {
 	*shared
-	name string
-	kind actionType
+	kind Kind
 }
 
 var _ action.External = (*executor)(nil)

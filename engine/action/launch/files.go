@@ -144,8 +144,8 @@ var sharelibVersion = regexp.MustCompile(`/lib_\d{14}$`)
 
 // addSharelibs adds the action's part of an existing Oozie sharelib, if it asks.
 func (p *Plan) addSharelibs(ctx context.Context) error {
-	property, root := "oozie.action.sharelib.for."+p.run.name, p.run.settings.Sharelib
-	names := props.SplitList(cmp.Or(p.setting(launcherProperty+"sharelib", property), p.run.kind.sharelib))
+	property, root := "oozie.action.sharelib.for."+p.run.kind.Name, p.run.settings.Sharelib
+	names := props.SplitList(cmp.Or(p.setting(launcherProperty+"sharelib", property), p.run.kind.Sharelib))
 	if root == "" || len(names) == 0 || !strings.EqualFold(xmldoc.Trim(p.setting("oozie.use.system.libpath")), "true") {
 		return nil
 	}

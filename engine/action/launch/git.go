@@ -13,6 +13,18 @@ import (
 	"github.com/howdah/howdah/launcher"
 )
 
+// Git describes the git action.
+var Git = NewType(Kind{
+	Name: "git",
+	Grammar: `
+language uri:oozie:git-action 1.0
+roots = git
+git = resource-manager? name-node prepare? git-uri branch? key-path? destination-uri configuration?
+`,
+	Plan:    planGit,
+	Program: "git",
+})
+
 // gitSchemes are the transports that run no command of the URI's choosing.
 var gitSchemes = []string{"https", "http", "ssh", "git", "file"}
 

@@ -30,6 +30,11 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
+// newExecutors returns those of one process.
+func newExecutors(s *settings.Settings) map[string]action.Executor {
+	return action.NewTypes(DistCp, Git, Hive, Hive2, Java, MapReduce, Pig, Shell, Spark, Sqoop).Executors(&action.Host{Settings: s})
+}
+
 // A rig is one application and the executors that run its actions.
 type rig struct {
 	t         testing.TB
@@ -56,7 +61,7 @@ func localRig(t testing.TB) *rig {
 func newRig(t testing.TB, s *settings.Settings, user, app string) *rig {
 	table := filesystem.New(s)
 	t.Cleanup(func() { table.Close() })
-	return &rig{t, s, Executors(s), user, table.As(user), app, props.Map{}, t.TempDir(), new(sync.Map)}
+	return &rig{t, s, newExecutors(s), user, table.As(user), app, props.Map{}, t.TempDir(), new(sync.Map)}
 }
 
 func (r *rig) must(err error) {
@@ -235,7 +240,7 @@ func (x *try) log() string {
 // restart is a new server's repeated Start.
 func (x *try) restart() *try {
 	x.t.Helper()
-	x.executors, x.Recovering = Executors(x.settings), true
+	x.executors, x.Recovering = newExecutors(x.settings), true
 	return x.start()
 }
 

@@ -8,6 +8,21 @@ import (
 	"github.com/howdah/howdah/launcher"
 )
 
+// Hive describes the hive action.
+var Hive = NewType(Kind{
+	Name: "hive",
+	Grammar: `
+language uri:oozie:hive-action 0.2 0.3 0.4 0.5 0.6 1.0
+roots = hive
+hive = [..0.3 $cluster] [0.4.. $any-cluster] $setup [..0.2 job-xml?] [0.3.. job-xml*] configuration?
+    (script | [0.6.. query]) param* [0.5.. argument*] $files
+`,
+	Plan:     planHive,
+	Program:  "hive",
+	Sharelib: "hive",
+	Tool:     true,
+})
+
 func planHive(ctx context.Context, p *Plan) error {
 	args, err := p.scriptArgs(ctx, "-f", "--hivevar", "-d --define -e -f -H --help --hiveconf --hivevar -s --silent -D")
 	if err != nil {

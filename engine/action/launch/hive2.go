@@ -9,6 +9,22 @@ import (
 	"github.com/howdah/howdah/hpdl/xmldoc"
 )
 
+// Hive2 describes the hive2 action.
+var Hive2 = NewType(Kind{
+	Name: "hive2",
+	Grammar: `
+language uri:oozie:hive2-action 0.1 0.2 1.0
+roots = hive2
+hive2 = $any-cluster $setup job-xml* configuration?
+    jdbc-url password? (script | [0.2.. query]) param* argument* $files
+`,
+	Plan:     planHive2,
+	Secrets:  []string{"password"},
+	Program:  "beeline",
+	Sharelib: "hive2",
+	Tool:     true,
+})
+
 // hiveChildren are the lines in which Hive names its jobs, on MapReduce, Spark and Tez.
 var hiveChildren = []string{
 	`(?:Starting|Ended) Job = (job_\d+_\d+)`,
@@ -37,7 +53,6 @@ func (p *Plan) beelineLogin() []string {
 	const file = "howdah-password"
 	c := &p.Command
 	url, password := xmldoc.Text(p.Body, "jdbc-url"), xmldoc.Text(p.Body, "password")
-	c.Secrets = append(c.Secrets, password)
 	c.Files[file] = cmp.Or(password, "DUMMY") // Oozie's; a server may refuse an empty one.
 	if p.hidePasswords(url) {
 		c.Env, url = append(c.Env, "BEELINE_URL_HOWDAH="+url), "HOWDAH"

@@ -11,6 +11,15 @@ import (
 	"github.com/howdah/howdah/launcher"
 )
 
+// Java describes the java action.
+var Java = NewType(Kind{
+	Name:       "java",
+	Plan:       planJava,
+	Program:    "java",
+	JVM:        true,
+	Standalone: true,
+})
+
 // RunnerJar is the build of launcher/runner, in the settings' LauncherDir.
 const RunnerJar = "howdah-runner.jar"
 
@@ -56,7 +65,7 @@ func (p *Plan) planConfigClass(ctx context.Context, class string) error {
 }
 
 func (p *Plan) addRunner(ctx context.Context) error {
-	if _, _, err := p.run.installed(RunnerJar); err != nil && p.run.site != (nowhere{}) {
+	if _, _, err := p.run.installed(RunnerJar); err != nil && p.run.site != (previewSite{}) {
 		return refused("this action needs %s, which is not in %s: install a JDK and run `make build` again, or set launcher_dir in howdah.yaml",
 			RunnerJar, p.run.settings.LauncherDir)
 	}
@@ -75,7 +84,7 @@ func agentOption(dir string) string { return "-javaagent:" + dir + RunnerJar + "
 // tool's own plan, so that the runner is not sent with the tool's jobs.
 func (p *Plan) addAgent(ctx context.Context) error {
 	if _, _, missing := p.run.installed(RunnerJar); missing != nil {
-		if _, previewed := p.run.site.(nowhere); !previewed {
+		if _, previewed := p.run.site.(previewSite); !previewed {
 			p.Logf("%s is not in %s, so only eight bits of the exit code of %s will be seen", RunnerJar, p.run.settings.LauncherDir, p.ID())
 		}
 		return nil //nolint:nilerr // The tool itself needs no runner.

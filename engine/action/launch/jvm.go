@@ -88,7 +88,7 @@ func (p *Plan) ids() props.Map {
 func (p *Plan) oozieProperties() (pairs []string) {
 	conf := props.Merge(p.Conf, p.ids())
 	for _, name := range conf.Names() {
-		own := strings.HasPrefix(name, launcherProperty) || strings.HasPrefix(name, "oozie."+p.run.name)
+		own := strings.HasPrefix(name, launcherProperty) || strings.HasPrefix(name, "oozie."+p.run.kind.Name)
 		if strings.HasPrefix(name, "oozie.") && !own && !secret.Holds(name, conf[name]) {
 			pairs = append(pairs, name+"="+conf[name])
 		}

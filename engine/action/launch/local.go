@@ -68,7 +68,7 @@ func (l *local) admit(context.Context, *Plan) (string, func(), error) {
 		return waiting, nil, nil
 	}
 	each := commandTasks
-	if l.kind.tool || l.name == "java" {
+	if l.kind.Tool || l.kind.JVM {
 		each = jvmTasks
 	}
 	fit := launchersFor(l.freeTasks(2*limit*jvmTasks), each)

@@ -13,6 +13,15 @@ import (
 	"github.com/howdah/howdah/launcher"
 )
 
+// MapReduce describes the map-reduce action.
+var MapReduce = NewType(Kind{
+	Name:    "map-reduce",
+	Plan:    planMapReduce,
+	Program: "mapred",
+	Tool:    true,
+	Submits: true,
+})
+
 const textClass = "org.apache.hadoop.io.Text"
 
 // planMapReduce makes action.xml a whole job, and has `mapred` submit it.

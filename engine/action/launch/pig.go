@@ -2,6 +2,16 @@ package launch
 
 import "context"
 
+// Pig describes the pig action.
+var Pig = NewType(Kind{
+	Name:       "pig",
+	Plan:       planPig,
+	Program:    "pig",
+	Sharelib:   "pig",
+	Tool:       true,
+	Standalone: true,
+})
+
 func planPig(ctx context.Context, p *Plan) error {
 	const properties = "howdah-pig.properties"
 	args, err := p.scriptArgs(ctx, "-file", "-param", "-4 -log4jconf -e -execute -f -file -l -logfile -r -dryrun -P -propertyFile")

@@ -104,15 +104,19 @@ func (p *Plan) complete(ctx context.Context) (*launcher.Spec, error) {
 	if err := p.addCommonFiles(ctx); err != nil {
 		return nil, err
 	}
-	if err := p.run.kind.plan(ctx, p); err != nil {
+	if err := p.run.kind.Plan(ctx, p); err != nil {
 		return nil, err
 	}
-	if p.run.kind.tool {
+	if p.run.confine != nil {
+		p.run.confine(p)
+	}
+	if p.run.kind.Tool {
 		if err := p.addAgent(ctx); err != nil {
 			return nil, err
 		}
 	}
-	p.Command.Secrets = append(p.Command.Secrets, p.secrets()...)
+	declared := secret.Elements{p.Body.Tag: p.run.kind.Secrets}.Texts(p.Body)
+	p.Command.Secrets = slices.Concat(p.Command.Secrets, declared, p.secrets())
 	return &launcher.Spec{
 		Format: launcher.Format, User: p.Job.User,
 		Dir: p.run.state.Dir, Log: p.run.state.Log, Callback: p.CallbackURL,
@@ -142,7 +146,7 @@ func (p *Plan) prepareSteps() (steps []launcher.Step, err error) {
 
 // yarnName names an application as Oozie does; role is "launcher" or "action".
 func (p *Plan) yarnName(role string) string {
-	return fmt.Sprintf("oozie:%s:T=%s:W=%s:A=%s:ID=%s", role, p.run.name, p.Job.Name, p.Node, p.Job.ID)
+	return fmt.Sprintf("oozie:%s:T=%s:W=%s:A=%s:ID=%s", role, p.run.kind.Name, p.Job.Name, p.Node, p.Job.ID)
 }
 
 // secrets returns the passwords that the command is given, known by their names or by their form.

@@ -17,7 +17,7 @@ func (p *Plan) scriptArgs(ctx context.Context, fileOption, paramOption, reserved
 	if query := p.Body.SelectElement("query"); query != nil {
 		// Beeline skips a last line that has no line break.
 		p.Command.Files[name] = query.Text() + "\n"
-	} else if text := p.Job.Conf["oozie."+p.run.name+".script"]; text != "" {
+	} else if text := p.Job.Conf["oozie."+p.run.kind.Name+".script"]; text != "" {
 		// A proxy submission brings its script in a property.
 		name = xmldoc.Text(p.Body, "script")
 		p.Command.Files[name] = text
@@ -37,7 +37,7 @@ func (p *Plan) scriptArgs(ctx context.Context, fileOption, paramOption, reserved
 	}
 	for _, arg := range xmldoc.Texts(p.Body, "argument") {
 		if slices.Contains(strings.Fields(reserved), arg) {
-			return nil, refused("a %s action does not take the <argument> %s", p.run.name, arg)
+			return nil, refused("a %s action does not take the <argument> %s", p.run.kind.Name, arg)
 		}
 		args = append(args, arg)
 	}

@@ -4,8 +4,29 @@ import (
 	"context"
 	"strings"
 
+	"github.com/beevik/etree"
+
 	"github.com/howdah/howdah/hpdl/xmldoc"
 )
+
+// Shell describes the shell action.
+var Shell = NewType(Kind{
+	Name: "shell",
+	Grammar: `
+language uri:oozie:shell-action 0.1 0.2 0.3 1.0
+roots = shell
+shell = [..0.2 $cluster] [0.3.. $any-cluster] $setup [..0.1 job-xml?] [0.2.. job-xml*] configuration?
+    exec argument* env-var* $files capture-output?
+`,
+	Plan:           planShell,
+	ProgramElement: "exec",
+	Command:        shellCommand,
+	Standalone:     true,
+})
+
+func shellCommand(body *etree.Element) []string {
+	return append([]string{xmldoc.Text(body, "exec")}, xmldoc.Texts(body, "argument")...)
+}
 
 func planShell(_ context.Context, p *Plan) error {
 	c := &p.Command

@@ -15,6 +15,22 @@ import (
 	"github.com/howdah/howdah/launcher"
 )
 
+// Spark describes the spark action.
+var Spark = NewType(Kind{
+	Name: "spark",
+	Grammar: `
+language uri:oozie:spark-action 0.1 0.2 1.0
+roots = spark
+spark = [..0.1 $cluster] [0.2.. $any-cluster] $setup job-xml* configuration?
+    master mode? name class? jar spark-opts? arg* [0.2.. $files]
+`,
+	Plan:       planSpark,
+	Program:    "spark-submit",
+	Sharelib:   "spark",
+	Tool:       true,
+	Standalone: true,
+})
+
 func planSpark(ctx context.Context, p *Plan) error {
 	// A later option overrides an earlier one, so <spark-opts> overrides the elements.
 	var options sparkOptions
@@ -32,6 +48,11 @@ func planSpark(ctx context.Context, p *Plan) error {
 	options.add("--name", xmldoc.Text(p.Body, "name"))
 	options.add("--class", xmldoc.Text(p.Body, "class"))
 	options = append(options, splitSparkOptions(xmldoc.Text(p.Body, "spark-opts"))...)
+
+	if p.run.confine != nil {
+		options.add("--master", "local[*]")
+		options.add("--deploy-mode", "client")
+	}
 
 	master, mode, err := sparkMaster(&options)
 	if err != nil {
@@ -99,7 +120,7 @@ func joinSparkOptions(options *sparkOptions) map[string]string {
 	return joined
 }
 
-// sparkMaster chooses --master and --deploy-mode. Spark 3 no longer reads the
+// sparkMaster chooses --master and --deploy-mode. Spark 3 does not read the
 // masters yarn-client and yarn-cluster, which say both.
 func sparkMaster(options *sparkOptions) (master, mode string, err error) {
 	last := func(values []string) string {

@@ -10,6 +10,22 @@ import (
 	"github.com/howdah/howdah/hpdl/xmldoc"
 )
 
+// Sqoop describes the sqoop action.
+var Sqoop = NewType(Kind{
+	Name: "sqoop",
+	Grammar: `
+language uri:oozie:sqoop-action 0.2 0.3 0.4 1.0
+roots = sqoop
+sqoop = [..0.3 $cluster] [0.4.. $any-cluster] $setup [..0.2 job-xml?] [0.3.. job-xml*] configuration?
+    (command | arg+) $files
+`,
+	Plan:     planSqoop,
+	Program:  "sqoop",
+	Sharelib: "sqoop",
+	Tool:     true,
+	Counts:   true,
+})
+
 func planSqoop(_ context.Context, p *Plan) error {
 	words, err := p.sqoopWords()
 	if err != nil {

@@ -28,7 +28,7 @@ func TestLocalLaunchersWaitForASlot(t *testing.T) {
 	r.script("sleep 60").start()
 	third := r.script("true")
 	third.waits("limits.local_launchers")
-	r.executors = Executors(r.settings) // A new server counts the old one's launchers.
+	r.executors = newExecutors(r.settings) // A new server counts the old one's launchers.
 	third.waits("limits.local_launchers")
 	first.release()
 	third.succeed()

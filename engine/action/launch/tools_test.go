@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/howdah/howdah/engine/action"
 	"github.com/howdah/howdah/launcher"
 )
 
@@ -90,9 +91,9 @@ func TestASparkDriverInTheLauncherHasItsHeap(t *testing.T) {
 	for mode, want := range map[string]string{"client": "3276m", "cluster": "9g"} {
 		x := r.try("<spark>" + configuration("oozie.launcher.memory.mb", "4096") +
 			"<master>yarn-" + mode + "</master><jar>app.jar</jar><spark-opts>--driver-memory 9g</spark-opts></spark>")
-		spec, err := Describe(t.Context(), r.settings, "spark", x.Attempt)
+		preview, err := Spark.Preview(t.Context(), action.PreviewRequest{Attempt: x.Attempt, Settings: r.settings, ReadFiles: true, Sandbox: true})
 		r.must(err)
-		if args := spec.Command.Args; args[slices.Index(args, "--driver-memory")+1] != want {
+		if args := preview.Command; args[slices.Index(args, "--driver-memory")+1] != want {
 			t.Errorf("in %s mode: %q", mode, args)
 		}
 	}
@@ -265,7 +266,8 @@ func TestAFileThatYARNCannotLinkIsRefusedUnderAnyName(t *testing.T) {
 	r := planRig(t)
 	r.write("a$b.txt", "")
 	x := r.try(`<shell><exec>true</exec><file>a$b.txt#plain</file></shell>`)
-	if _, err := Describe(t.Context(), r.settings, "shell", x.Attempt); err == nil || !strings.Contains(err.Error(), "rename") {
+	request := action.PreviewRequest{Attempt: x.Attempt, Settings: r.settings, ReadFiles: true, Sandbox: true}
+	if _, err := Shell.Preview(t.Context(), request); err == nil || !strings.Contains(err.Error(), "rename") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -13,8 +13,8 @@ import (
 // application that is run on a cluster from a local folder stands in for one on
 // the action's NameNode.
 func (p *Plan) AppURI(reference string) string {
-	standIn := !p.Local && paths.Parse(p.Job.AppDir).Scheme == "file"
-	if paths.Parse(reference).Scheme != "" || standIn && strings.HasPrefix(reference, "/") {
+	localApp := !p.Local && paths.Parse(p.Job.AppDir).Scheme == "file"
+	if paths.Parse(reference).Scheme != "" || localApp && strings.HasPrefix(reference, "/") {
 		return p.DataURI(reference)
 	}
 	return paths.Resolve(p.Job.AppDir, reference)

@@ -65,14 +65,14 @@ func TestQuotedTextReachesShUnchanged(t *testing.T) {
 }
 
 func TestRefusalsBeforeConnecting(t *testing.T) {
-	conf := &settings.Settings{Grants: map[string]settings.Grant{"ann": {SSH: []string{"etl@edge.invalid"}}},
+	conf := &settings.Settings{Grants: map[string]settings.Grant{"ann": {Actions: map[string][]string{"ssh": {"etl@edge.invalid"}}}},
 		SSH: settings.SSH{KeyFile: t.TempDir() + "/absent"}}
 	for host, want := range map[string]string{
 		"edge.invalid": "NOT_GRANTED", "root@edge.invalid": "NOT_GRANTED", "etl@edge.invalid:2222": "NOT_GRANTED",
 		"-p 22 etl@edge invalid": "BAD_HOST", "": "BAD_HOST", "etl@edge.invalid": "AUTH_FAILED",
 	} {
 		a := &action.Attempt{Job: action.Job{User: "ann"}, Body: element("host", host, "command", "true")}
-		e := New(conf).(action.External)
+		e := Type.New(&action.Host{Settings: conf}).(action.External)
 		_, err := e.Start(t.Context(), a)
 		if fault, ok := errors.AsType[*action.Fault](err); !ok || fault.Code != want {
 			t.Errorf("%q: got %v, want %s", host, err, want)

@@ -24,9 +24,6 @@ const (
 	codeFailed = "E1111"
 )
 
-// New returns the executor of ssh actions. It is an action.External.
-func New(s *settings.Settings) action.Executor { return &executor{settings: s} }
-
 // executor stores only the target, as the attempt's TrackerURI. All else is on the host.
 type executor struct {
 	settings *settings.Settings
@@ -45,7 +42,7 @@ func (e *executor) Start(ctx context.Context, a *action.Attempt) (action.Result,
 	if err != nil {
 		return action.Result{}, action.Faultf(action.Error, "BAD_COMMAND", "%v", err)
 	}
-	if !e.settings.MayUseSSH(a.Job.User, to.account, to.host) {
+	if !mayLogIn(e.settings, a.Job.User, to.account, to.host) {
 		return action.Result{}, action.Faultf(action.Error, "NOT_GRANTED",
 			"%s is not among the `ssh` grants of user %s in howdah.yaml", to, a.Job.User)
 	}

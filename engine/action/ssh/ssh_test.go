@@ -38,7 +38,7 @@ type trial struct {
 func (s sshd) trial(t *testing.T, script string, more ...string) trial {
 	conf := settings.Default()
 	conf.Admins, conf.SSH = []string{"boss"}, s.files
-	x := trial{T: t, External: New(conf).(action.External), conf: conf, dir: t.TempDir()}
+	x := trial{T: t, External: Type.New(&action.Host{Settings: conf}).(action.External), conf: conf, dir: t.TempDir()}
 	x.attempt = &action.Attempt{Job: action.Job{ID: rand.Text(), User: "boss"}, Node: "node", Began: time.Now(), Logf: t.Logf,
 		Body: element(append([]string{"host", s.target, "command", "sh -c", "arg", script, "arg", x.dir}, more...)...),
 		Save: func(context.Context) error { return nil }}
@@ -224,7 +224,7 @@ func TestSSH(t *testing.T) {
 				"is not a known host": func(c *settings.Settings) { c.SSH.KnownHosts = dir + "/empty" },
 				"is not the one in":   func(c *settings.Settings) { c.SSH.KnownHosts = dir + "/changed" },
 				"only administrators": func(c *settings.Settings) {
-					c.Admins, c.Grants = nil, map[string]settings.Grant{"boss": {SSH: []string{s.target}}}
+					c.Admins, c.Grants = nil, map[string]settings.Grant{"boss": {Actions: map[string][]string{"ssh": {s.target}}}}
 				},
 			} {
 				x := s.trial(t, "true")

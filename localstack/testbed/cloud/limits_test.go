@@ -17,6 +17,7 @@ import (
 	"github.com/howdah/howdah/cli"
 	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/engine"
+	"github.com/howdah/howdah/engine/action/builtin"
 	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/hpdl/props"
 	"github.com/howdah/howdah/localstack/testbed/cloud"
@@ -77,7 +78,7 @@ func TestAnFsActionThatOutlastsItsFunctionGoesOnInAnother(t *testing.T) {
 func TestOnAnEMRCluster(t *testing.T) {
 	t.Parallel()
 	cluster := hadoop.Shared(t)
-	s, err := settings.Parse("howdah.yaml", []byte("admins: [emr-admin]\nclusters: {main: {emr: nightly, aliases: [ip-10-0-0-1.ec2.internal]}}"))
+	s, err := settings.Parse("howdah.yaml", []byte("admins: [emr-admin]\nclusters: {main: {emr: nightly, aliases: [ip-10-0-0-1.ec2.internal]}}"), builtin.Types.Grants)
 	if err != nil {
 		t.Fatal(err)
 	}

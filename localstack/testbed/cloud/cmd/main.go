@@ -10,6 +10,7 @@ import (
 	"os/signal"
 	"syscall"
 
+	"github.com/howdah/howdah/engine/action/builtin"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/localstack/testbed/cloud"
@@ -38,7 +39,7 @@ func main() {
 func run(file string, local bool, options cloud.Options) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	s, err := settings.Load(file)
+	s, err := settings.Load(file, builtin.Types.Grants)
 	if err != nil {
 		return err
 	}
