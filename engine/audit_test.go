@@ -74,7 +74,7 @@ func TestACommandThatIsPassedOnNamesWhoGaveIt(t *testing.T) {
 		w.Must(err)
 		child := w.Node(run.Workflow, "a").ExternalID
 
-		w.Must(w.Bundles.Kill(w.Ctx, id, "bob"))
+		w.Must(w.Bundles.Command(w.Ctx, id, job.Command{Verb: job.Kill, User: "bob"}))
 		w.Pass(0)
 		_, err = w.Coordinators.Rerun(w.Ctx, schedule, "carol", coordinator.Rerun{Scope: coordinator.Scope{Numbers: "1"}, Failed: true})
 		w.Must(err)

@@ -16,18 +16,6 @@ func (e *Engine) Header(ctx context.Context, id string) (*job.Header, error) {
 	return &j.Header, nil
 }
 
-// Kill kills a job of any kind.
-func (e *Engine) Kill(ctx context.Context, id, user string) error {
-	switch job.KindOf(id) {
-	case job.Bundle:
-		return e.Bundles.Kill(ctx, id, user)
-	case job.Coordinator:
-		return e.Coordinators.Kill(ctx, id, user)
-	default:
-		return e.Workflows.Kill(ctx, id, user)
-	}
-}
-
 // Purge starts to remove the jobs that are past the given retention, and returns without waiting.
 func (e *Engine) Purge(ctx context.Context, retention settings.Retention) error {
 	return e.purge.Now(ctx, retention)

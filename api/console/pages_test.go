@@ -134,7 +134,7 @@ func TestListsPageThroughEveryMatchOnce(t *testing.T) {
 			w.Must(err)
 			queries := []string{"", "?user=tester", "?name=" + name, "?q=" + strings.ToUpper(name[1:4]), "?status=prep"}
 			if i%3 > 0 {
-				w.Must(w.Workflows.Kill(w.Ctx, id, enginetest.User))
+				w.Must(w.Workflows.Command(w.Ctx, id, job.Command{Verb: job.Kill, User: enginetest.User}, nil))
 				queries[4] = "?status=failed"
 			}
 			for _, query := range queries {

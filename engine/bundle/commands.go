@@ -15,29 +15,9 @@ import (
 	"github.com/howdah/howdah/hpdl/props"
 )
 
-// Start kicks a bundle off ahead of its time. As with the other commands, user is
-// who asks, for the audit log; the caller has checked their rights. As in Oozie, a
-// command that does not apply to the job's status does nothing.
-func (s *Service) Start(ctx context.Context, id, user string) error {
-	return s.Command(ctx, id, job.Command{Verb: job.Start, User: user})
-}
-
-// Kill ends a bundle and its coordinators.
-func (s *Service) Kill(ctx context.Context, id, user string) error {
-	return s.Command(ctx, id, job.Command{Verb: job.Kill, User: user})
-}
-
-// Suspend suspends a bundle and its coordinators.
-func (s *Service) Suspend(ctx context.Context, id, user string) error {
-	return s.Command(ctx, id, job.Command{Verb: job.Suspend, User: user})
-}
-
-// Resume undoes Suspend.
-func (s *Service) Resume(ctx context.Context, id, user string) error {
-	return s.Command(ctx, id, job.Command{Verb: job.Resume, User: user})
-}
-
 // Command starts, kills, suspends or resumes a bundle: it stores the command, and then carries it out.
+// As in Oozie, a command that does not apply to the job's status does nothing. A user's command comes through
+// engine.Command, which checks their rights.
 func (s *Service) Command(ctx context.Context, id string, command job.Command) error {
 	err := store.Retry(ctx, func() error {
 		j, err := s.Job(ctx, id)

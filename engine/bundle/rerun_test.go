@@ -361,7 +361,7 @@ func TestAKillStopsARerunThatIsStoredAndNotYetPassedOn(t *testing.T) {
 		p.after(10*time.Minute, "SUCCEEDED | SUCCEEDED")
 		// The store takes the rerun and the kill, and nothing of what follows from either.
 		crashAfter(1, func() error { return p.rerun(bundle.Rerun{Dates: hour0}) })
-		crashAfter(1, func() error { return w.Bundles.Kill(w.Ctx, p.id, et.User) })
+		crashAfter(1, func() error { return w.Bundles.Command(w.Ctx, p.id, job.Command{Verb: job.Kill, User: et.User}) })
 		w.Restart()
 		p.after(2*time.Hour, "KILLED | KILLED")
 		p.expectPath("down/00", true)
@@ -373,8 +373,8 @@ func TestARerunOfASuspendedOrKilledBundleRunsOnlyTheChosenRuns(t *testing.T) {
 	et.Run(t, func(w *et.World) {
 		p := newPipeline(w, up("ok", 9), down("ok", 9))
 		p.after(time.Minute, "SUCCEEDED | SUCCEEDED")
-		for i, stop := range []func(context.Context, string, string) error{w.Bundles.Suspend, w.Bundles.Kill} {
-			w.Must(stop(w.Ctx, p.id, et.User))
+		for i, verb := range []job.Verb{job.Suspend, job.Kill} {
+			w.Must(w.Bundles.Command(w.Ctx, p.id, job.Command{Verb: verb, User: et.User}))
 			w.Pass(2 * time.Hour)
 			w.Must(p.rerun(bundle.Rerun{Dates: hour0}))
 			p.after(time.Minute, "SUCCEEDED | SUCCEEDED")

@@ -13,24 +13,9 @@ import (
 	"github.com/howdah/howdah/hpdl/diag"
 )
 
-// Kill ends a job, its unfinished actions and their workflows. As with the other
-// commands, user is who asks, for the audit log; the caller has checked their
-// rights. As in Oozie, a command that does not apply to the job's status does nothing.
-func (s *Service) Kill(ctx context.Context, id, user string) error {
-	return s.Command(ctx, id, job.Command{Verb: job.Kill, User: user}, nil)
-}
-
-// Suspend stops a job from making and starting actions, and suspends its running workflows.
-func (s *Service) Suspend(ctx context.Context, id, user string) error {
-	return s.Command(ctx, id, job.Command{Verb: job.Suspend, User: user}, nil)
-}
-
-// Resume undoes Suspend, and resumes all the job's suspended workflows.
-func (s *Service) Resume(ctx context.Context, id, user string) error {
-	return s.Command(ctx, id, job.Command{Verb: job.Resume, User: user}, nil)
-}
-
-// Command kills, suspends or resumes a job, provided that a condition holds.
+// Command kills, suspends or resumes a job with its unfinished actions and their workflows, provided that a condition
+// holds. As in Oozie, a command that does not apply to the job's status does nothing. A user's command comes
+// through engine.Command, which checks their rights.
 func (s *Service) Command(ctx context.Context, id string, command job.Command, while job.Condition) error {
 	return s.command(ctx, id, func(t *turn) error {
 		j, verb := t.job, command.Verb

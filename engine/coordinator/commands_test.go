@@ -39,7 +39,7 @@ func TestKill(t *testing.T) {
 		if len(killed) != 24 || killed[0].Status != coordinator.Killed {
 			w.t.Errorf("killing gave %d actions, the first %s", len(killed), killed[0].Status)
 		}
-		w.do(w.Kill(w.ctx, id, user))
+		w.do(w.Command(w.ctx, id, job.Command{Verb: job.Kill, User: user}, nil))
 		w.after(2*time.Hour, id, "KILLED:"+strings.Repeat(" KILLED", 49))
 		if status, dueKeys := w.workflowOf(id, 25).Status, w.dueKeys(); status != job.Killed || dueKeys != nil {
 			w.t.Errorf("the workflow is %s, and these are due: %v", status, dueKeys)
@@ -59,24 +59,24 @@ func TestSuspendAndResume(t *testing.T) {
 		w.write("in/22/_SUCCESS", "")
 		id, early := w.submit(-3, 2, controls("timeout", 30)+needsInput), w.submit(1, 2, "")
 		w.expect(id, "RUNNING: RUNNING READY WAITING WAITING")
-		w.do(w.Suspend(w.ctx, id, user))
-		w.do(w.Suspend(w.ctx, early, user))
+		w.do(w.Command(w.ctx, id, job.Command{Verb: job.Suspend, User: user}, nil))
+		w.do(w.Command(w.ctx, early, job.Command{Verb: job.Suspend, User: user}, nil))
 		w.write("in/23/_SUCCESS", "")
 		w.after(90*time.Minute, id, "SUSPENDED: SUSPENDED READY WAITING WAITING")
 		w.expect(early, "PREPSUSPENDED:")
 		if status := w.workflowOf(id, 1).Status; status != job.Suspended {
 			w.t.Errorf("the workflow is %s", status)
 		}
-		w.do(w.Resume(w.ctx, id, user))
-		w.do(w.Resume(w.ctx, early, user))
+		w.do(w.Command(w.ctx, id, job.Command{Verb: job.Resume, User: user}, nil))
+		w.do(w.Command(w.ctx, early, job.Command{Verb: job.Resume, User: user}, nil))
 		w.expect(id, "RUNNING: RUNNING READY READY TIMEDOUT WAITING")
 
 		// A workflow that is suspended on its own gives up its slot, and may suspend its job.
-		w.do(w.rt.Workflows.Suspend(w.ctx, w.action(id, 1).Workflow, user))
-		w.do(w.rt.Workflows.Suspend(w.ctx, w.action(early, 1).Workflow, user))
+		w.do(w.rt.Workflows.Command(w.ctx, w.action(id, 1).Workflow, job.Command{Verb: job.Suspend, User: user}, nil))
+		w.do(w.rt.Workflows.Command(w.ctx, w.action(early, 1).Workflow, job.Command{Verb: job.Suspend, User: user}, nil))
 		w.expect(id, "RUNNING: SUSPENDED RUNNING READY TIMEDOUT WAITING")
 		w.expect(early, "SUSPENDED: SUSPENDED")
-		w.do(w.Resume(w.ctx, early, user))
+		w.do(w.Command(w.ctx, early, job.Command{Verb: job.Resume, User: user}, nil))
 		w.expect(early, "RUNNING: RUNNING")
 	})
 }
@@ -87,9 +87,9 @@ func TestResumePassesOneBreakpoint(t *testing.T) {
 		submission.Conf["oozie.suspend.on.nodes"] = "first,end"
 		id := must(w.Submit(w.ctx, submission))
 		w.after(moment, id, "SUSPENDED: SUSPENDED")
-		w.do(w.Resume(w.ctx, id, user))
+		w.do(w.Command(w.ctx, id, job.Command{Verb: job.Resume, User: user}, nil))
 		w.after(time.Hour, id, "SUSPENDED: SUSPENDED")
-		w.do(w.Resume(w.ctx, id, user))
+		w.do(w.Command(w.ctx, id, job.Command{Verb: job.Resume, User: user}, nil))
 		w.after(moment, id, "SUCCEEDED: SUCCEEDED")
 	})
 }
@@ -275,7 +275,7 @@ func TestActionPages(t *testing.T) {
 		}
 		w.refused("E0302", errOf(w.Select(w.ctx, id, numbered("3-1"))))
 		w.refused("E0605", errOf(w.Select(w.ctx, id, coordinator.Scope{Dates: w.date(5)})))
-		w.refused("E0604", w.Kill(w.ctx, "9"+id[1:], user))
+		w.refused("E0604", w.Command(w.ctx, "9"+id[1:], job.Command{Verb: job.Kill, User: user}, nil))
 	})
 }
 

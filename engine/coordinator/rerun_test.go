@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/howdah/howdah/engine/coordinator"
+	"github.com/howdah/howdah/engine/job"
 )
 
 func TestARerunLeavesASuspendedJobSuspendedWithItsBacklog(t *testing.T) {
@@ -18,7 +19,7 @@ func TestARerunLeavesASuspendedJobSuspendedWithItsBacklog(t *testing.T) {
 		id := w.submit(-4, 9, controls("timeout", -1)+needsInput)
 		w.release(id, 1)
 		w.expect(id, "RUNNING: SUCCEEDED RUNNING READY WAITING WAITING")
-		w.do(w.Suspend(w.ctx, id, user))
+		w.do(w.Command(w.ctx, id, job.Command{Verb: job.Suspend, User: user}, nil))
 		w.write("in/23/_SUCCESS", "")
 		time.Sleep(2 * time.Hour)
 		w.do(w.rerun(id, coordinator.Rerun{Scope: numbered("1")}))
@@ -28,9 +29,9 @@ func TestARerunLeavesASuspendedJobSuspendedWithItsBacklog(t *testing.T) {
 
 		// A later suspension is for the rerun too.
 		w.do(w.rerun(id, coordinator.Rerun{Scope: numbered("1")}))
-		w.do(w.Suspend(w.ctx, id, user))
+		w.do(w.Command(w.ctx, id, job.Command{Verb: job.Suspend, User: user}, nil))
 		w.expect(id, "SUSPENDED: SUSPENDED SUSPENDED READY WAITING WAITING")
-		w.do(w.Resume(w.ctx, id, user))
+		w.do(w.Command(w.ctx, id, job.Command{Verb: job.Resume, User: user}, nil))
 		w.expect(id, "RUNNING: RUNNING RUNNING READY READY WAITING WAITING WAITING")
 	})
 }
@@ -75,7 +76,7 @@ func TestAKilledJobWhoseLaterTimesNeverRanStaysKilledAfterARerun(t *testing.T) {
 	scenario(t, func(w *world) {
 		id := w.submit(-1, 3, "")
 		w.expect(id, "RUNNING: SUCCEEDED SUCCEEDED")
-		w.do(w.Kill(w.ctx, id, user))
+		w.do(w.Command(w.ctx, id, job.Command{Verb: job.Kill, User: user}, nil))
 		w.holding.Store(true)
 		w.do(w.rerun(id, coordinator.Rerun{Scope: numbered("1")}))
 		w.expect(id, "RUNNING: RUNNING SUCCEEDED")
@@ -94,7 +95,7 @@ func TestAKilledJobSucceedsOnceRerunsHaveRunAllItsTimes(t *testing.T) {
 		w.holding.Store(true)
 		id := w.submit(-2, 0, "")
 		w.expect(id, "RUNNING: RUNNING READY")
-		w.do(w.Kill(w.ctx, id, user))
+		w.do(w.Command(w.ctx, id, job.Command{Verb: job.Kill, User: user}, nil))
 		w.holding.Store(false)
 		w.do(w.rerun(id, coordinator.Rerun{Scope: numbered("1-2")}))
 		w.after(time.Minute, id, "SUCCEEDED: SUCCEEDED SUCCEEDED")

@@ -168,7 +168,7 @@ func TestAHungURLHoldsUpNoKill(t *testing.T) {
 	inBothModes(t, func(w *et.World) {
 		listen(w)
 		id := w.Start(one("ok 1h"), jobURL, "http://hung.test/", nodeURL, "http://hung.test/")
-		w.Must(w.Kill(w.Ctx, id, et.User))
+		w.Must(w.Workflows.Command(w.Ctx, id, job.Command{Verb: job.Kill, User: et.User}, nil))
 		w.Pass(0)
 		w.Expect(id, job.Killed, "a", "KILLED")
 		if left := w.Scripts.Unreleased(); left != 0 {

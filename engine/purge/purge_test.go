@@ -46,7 +46,7 @@ func TestWhatALiveJobNeedsIsKept(t *testing.T) {
 	et.Run(t, func(w *et.World) {
 		w.Start(parent(w, "ok 240h"))
 		c := w.Submit(job.Coordinator, et.Hourly(w.Write("w/workflow.xml", wt.App(wt.Action("b", et.Do("ok"), "end", "fail"))), 100, ""))
-		w.Must(w.Coordinators.Suspend(w.Ctx, c, et.User))
+		w.Must(w.Coordinators.Command(w.Ctx, c, job.Command{Verb: job.Suspend, User: et.User}, nil))
 		alone := w.Start(wt.App(wt.Action("b", et.Do("ok", strings.Repeat("large", 50_000)), "end", "fail")))
 		w.Pass(2 * day)
 		w.Must(w.Purge(w.Ctx, settings.Retention{Workflows: 1, Coordinators: 1, Bundles: 1}))

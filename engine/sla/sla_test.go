@@ -60,7 +60,7 @@ func TestEachTermIsJudgedOnceAndAsSoonAsItCanBe(t *testing.T) {
 				id, err := w.Workflows.Submit(w.Ctx, workflow.Submission{User: et.User, Conf: w.Conf(job.Workflow, watched(wt.Action("a", et.Do(c.script), "end", "fail")))})
 				w.Must(err)
 				w.Pass(c.startAfter)
-				w.Must(w.Workflows.Start(w.Ctx, id, et.User))
+				w.Must(w.Workflows.Command(w.Ctx, id, job.Command{Verb: job.Start, User: et.User}, nil))
 				w.Pass(2 * time.Minute)
 				w.Restart()
 				w.Pass(3 * time.Hour)

@@ -69,9 +69,9 @@ func TestWorkflows(t *testing.T) {
 func TestCommandsAndActions(t *testing.T) {
 	enginetest.Run(t, func(w *enginetest.World) {
 		id := w.Start(flow("etl", node("a", "", do("ok 5m"), "b", "stop"), node("b", "", do("ok"), "end", "stop")))
-		w.Must(w.Workflows.Suspend(w.Ctx, id, "alice"))
+		w.Must(w.Workflows.Command(w.Ctx, id, job.Command{Verb: job.Suspend, User: "alice"}, nil))
 		expect(w, id+"@b", "Action b has not been reached. Workflow etl was suspended by alice at 2000-01-01T00:00Z, and waits to be resumed.")
-		w.Must(w.Kill(w.Ctx, id, "bob"))
+		w.Must(w.Workflows.Command(w.Ctx, id, job.Command{Verb: job.Kill, User: "bob"}, nil))
 		w.Pass(0)
 		expect(w, id+"@a", "Action a was stopped when its job ended. Workflow etl was killed by bob at 2000-01-01T00:00Z.")
 		for absent, code := range map[string]string{id + "@c": "E0605", "nonsense": "E0604", "9" + id[1:]: "E0604"} {
@@ -139,7 +139,7 @@ func TestConcurrencyPauseAndSuspension(t *testing.T) {
 		w.Must(err)
 		w.Must(w.Coordinators.Change(w.Ctx, id, "alice", change))
 		expect(w, id, "Coordinator daily is paused from 2000-01-01T12:00Z, and makes no actions until its pausetime is changed.")
-		w.Must(w.Coordinators.Suspend(w.Ctx, id, "alice"))
+		w.Must(w.Coordinators.Command(w.Ctx, id, job.Command{Verb: job.Suspend, User: "alice"}, nil))
 		expect(w, id, "Coordinator daily was suspended by alice at 2000-01-01T01:00Z, and waits to be resumed.")
 	})
 }

@@ -28,7 +28,7 @@ func TestAKillEndsAFamilyThatMultipliesWithoutWaitingForRetries(t *testing.T) {
 		if live(w) != 31 {
 			t.Fatalf("%d workflows are live, want 31", live(w))
 		}
-		w.Must(w.Workflows.Kill(w.Ctx, root, enginetest.User))
+		w.Must(w.Workflows.Command(w.Ctx, root, job.Command{Verb: job.Kill, User: enginetest.User}, nil))
 		w.Pass(0)
 		cleanedUp, err := w.Workflows.CleanedUp(w.Ctx, root)
 		if w.Must(err); !cleanedUp || live(w) != 0 || w.Scripts.Unreleased() != 0 || w.Count(job.Workflow) != 31 {
@@ -62,7 +62,7 @@ func TestASubWorkflowMayBeRerunUnderAKilledParent(t *testing.T) {
 	enginetest.Run(t, func(w *enginetest.World) {
 		parent := w.Start(call(w.Write("leaf/workflow.xml", only(enginetest.Do("ok 1h, ok"))), ""))
 		child := w.Node(parent, "a").ExternalID
-		w.Must(w.Workflows.Kill(w.Ctx, parent, enginetest.User))
+		w.Must(w.Workflows.Command(w.Ctx, parent, job.Command{Verb: job.Kill, User: enginetest.User}, nil))
 		w.Pass(0)
 		w.Must(w.Workflows.Rerun(w.Ctx, child, enginetest.User, nil))
 		w.Pass(0)

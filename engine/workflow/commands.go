@@ -8,28 +8,9 @@ import (
 	"github.com/howdah/howdah/hpdl/diag"
 )
 
-// Start starts a job that was only submitted. As with the other commands, user
-// is who asks, for the audit log; the caller has checked their rights.
-func (s *Service) Start(ctx context.Context, id, user string) error {
-	return s.Command(ctx, id, job.Command{Verb: job.Start, User: user}, nil)
-}
-
-// Kill ends a job. Its actions are killed right after.
-func (s *Service) Kill(ctx context.Context, id, user string) error {
-	return s.Command(ctx, id, job.Command{Verb: job.Kill, User: user}, nil)
-}
-
-// Suspend lets the running actions finish, and starts no more.
-func (s *Service) Suspend(ctx context.Context, id, user string) error {
-	return s.Command(ctx, id, job.Command{Verb: job.Suspend, User: user}, nil)
-}
-
-// Resume undoes Suspend, and tries again an action that could not start.
-func (s *Service) Resume(ctx context.Context, id, user string) error {
-	return s.Command(ctx, id, job.Command{Verb: job.Resume, User: user}, nil)
-}
-
-// Command starts, kills, suspends or resumes a job, provided that a condition holds.
+// Command starts, kills, suspends or resumes a job, provided that a condition holds. A kill ends the job at once and
+// its actions right after. A suspension lets the running actions finish. Resuming also tries again an action that
+// could not start. A user's command comes through engine.Command, which checks their rights.
 func (s *Service) Command(ctx context.Context, id string, command job.Command, while job.Condition) error {
 	return store.Retry(ctx, func() error {
 		j, err := s.Job(ctx, id)

@@ -70,10 +70,10 @@ func TestPassingFaultsAreRetriedAndThenSuspendTheJob(t *testing.T) {
 		if starts := w.Scripts.Starts("a"); starts != 4 {
 			w.T.Errorf("%d starts, want the first and three retries", starts)
 		}
-		w.Must(w.Workflows.Resume(w.Ctx, id, et.User))
+		w.Must(w.Workflows.Command(w.Ctx, id, job.Command{Verb: job.Resume, User: et.User}, nil))
 		w.Pass(0)
 		w.Expect(id, job.Suspended, "a", "START_MANUAL")
-		w.Must(w.Workflows.Resume(w.Ctx, id, et.User))
+		w.Must(w.Workflows.Command(w.Ctx, id, job.Command{Verb: job.Resume, User: et.User}, nil))
 		w.Pass(0)
 		w.Expect(id, job.Succeeded, "a", "OK")
 		w.ExpectNothingDue()
@@ -99,12 +99,12 @@ func TestFatalFaultsAndBadExpressionsBypassTheErrorTransition(t *testing.T) {
 func TestASuspendedJobFinishesWhatRunsAndStartsNothing(t *testing.T) {
 	et.Run(t, func(w *et.World) {
 		id := w.Start(wt.App(wt.Action("a", et.Do("ok 1m"), "b", "fail"), wt.Action("b", et.Do("ok"), "end", "fail")))
-		w.Must(w.Workflows.Suspend(w.Ctx, id, et.User))
+		w.Must(w.Workflows.Command(w.Ctx, id, job.Command{Verb: job.Suspend, User: et.User}, nil))
 		w.Pass(time.Hour)
 		w.Restart()
 		w.Pass(time.Hour)
 		w.Expect(id, job.Suspended, "a", "OK", "b", "PREP")
-		w.Must(w.Workflows.Resume(w.Ctx, id, et.User))
+		w.Must(w.Workflows.Command(w.Ctx, id, job.Command{Verb: job.Resume, User: et.User}, nil))
 		w.Pass(0)
 		w.Expect(id, job.Succeeded, "b", "OK")
 	})
@@ -115,7 +115,7 @@ func TestSuspendOnEveryNodeSteps(t *testing.T) {
 		id := w.Start(one("ok"), "oozie.suspend.on.nodes", "*")
 		for _, node := range []string{"a", "end"} {
 			w.Expect(id, job.Suspended, node, "PREP")
-			w.Must(w.Workflows.Resume(w.Ctx, id, et.User))
+			w.Must(w.Workflows.Command(w.Ctx, id, job.Command{Verb: job.Resume, User: et.User}, nil))
 			w.Pass(0)
 		}
 		w.Expect(id, job.Succeeded)
@@ -125,7 +125,7 @@ func TestSuspendOnEveryNodeSteps(t *testing.T) {
 func TestAKillThatPassesASubmissionStillReleasesIt(t *testing.T) {
 	et.Run(t, func(w *et.World) {
 		id := w.Start(one("slow 5m"))
-		w.Must(w.Workflows.Kill(w.Ctx, id, et.User))
+		w.Must(w.Workflows.Command(w.Ctx, id, job.Command{Verb: job.Kill, User: et.User}, nil))
 		w.Pass(0)
 		w.Expect(id, job.Killed, "a", "KILLED")
 		w.Pass(5 * time.Minute)

@@ -4,10 +4,11 @@ import (
 	"context"
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/howdah/howdah/engine"
-	"github.com/howdah/howdah/engine/bundle"
+	"github.com/howdah/howdah/engine/access"
 	"github.com/howdah/howdah/engine/coordinator"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/workflow"
@@ -148,35 +149,29 @@ func (w *world) request(verb string, j *tracked) func(context.Context, *engine.E
 	if !w.stormy {
 		alteration = "pausetime="
 	}
-	type simple = func(ctx context.Context, id, user string) error
-	return func(ctx context.Context, e *engine.Engine) (err error) {
-		if do := map[job.Kind]map[string]simple{
-			job.Workflow:    {start: e.Workflows.Start, kill: e.Kill, suspend: e.Workflows.Suspend, resume: e.Workflows.Resume},
-			job.Coordinator: {kill: e.Kill, suspend: e.Coordinators.Suspend, resume: e.Coordinators.Resume},
-			job.Bundle:      {start: e.Bundles.Start, kill: e.Kill, suspend: e.Bundles.Suspend, resume: e.Bundles.Resume},
-		}[kind][verb]; do != nil {
-			return do(ctx, id, user)
+	command := engine.Command{Verb: job.Verb(verb)}
+	switch {
+	case verb == killAction:
+		command = engine.Command{Verb: job.Kill, Actions: scope}
+	case verb == ignore:
+		command = engine.Command{Verb: job.Ignore, Actions: scope}
+	case verb == change && kind == job.Bundle:
+		command.Value = "pausetime="
+	case verb == change:
+		command.Value = alteration
+	case verb == rerun:
+		command = map[job.Kind]engine.Command{
+			job.Workflow:    {Verb: job.Rerun, Conf: props.Map{"oozie.wf.rerun.failnodes": fmt.Sprint(failedOnly)}},
+			job.Coordinator: {Verb: job.Rerun, Actions: scope, Failed: failedOnly, Refresh: refresh},
+			job.Bundle:      {Verb: job.Rerun, Coordinators: strings.Split(members, ","), Refresh: refresh},
+		}[kind]
+	}
+	return func(ctx context.Context, e *engine.Engine) error {
+		h, err := e.Header(ctx, id)
+		if err != nil {
+			return err
 		}
-		switch {
-		case kind == job.Workflow:
-			err = e.Workflows.Rerun(ctx, id, user, props.Map{"oozie.wf.rerun.failnodes": fmt.Sprint(failedOnly)})
-		case kind == job.Bundle && verb == change:
-			err = e.Bundles.Change(ctx, id, user, "pausetime=")
-		case kind == job.Bundle:
-			err = e.Bundles.Rerun(ctx, id, user, bundle.Rerun{Coordinators: members, Refresh: refresh})
-		case verb == rerun:
-			_, err = e.Coordinators.Rerun(ctx, id, user, coordinator.Rerun{Scope: scope, Failed: failedOnly, Refresh: refresh})
-		case verb == killAction:
-			_, err = e.Coordinators.KillActions(ctx, id, user, scope)
-		case verb == ignore:
-			_, err = e.Coordinators.IgnoreActions(ctx, id, user, scope)
-		default:
-			var c coordinator.Change
-			c, err = coordinator.ParseChange(alteration)
-			if err == nil {
-				err = e.Coordinators.Change(ctx, id, user, c)
-			}
-		}
+		_, err = e.Command(ctx, access.Caller{User: user, Operation: verb}, h, command)
 		return err
 	}
 }

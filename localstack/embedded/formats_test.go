@@ -88,7 +88,7 @@ func TestStoresOfEveryFormatOpenAndTheirJobsFinish(t *testing.T) {
 				w.Must(w.SetMode(w.Ctx, access.Normal, et.User))
 				w.Write("in/_SUCCESS", "")
 				for _, id := range list(w, job.Filter{Kind: job.Workflow, Statuses: []job.Status{job.Suspended}}, 1) {
-					w.Must(w.Workflows.Resume(w.Ctx, id, et.User))
+					w.Must(w.Workflows.Command(w.Ctx, id, job.Command{Verb: job.Resume, User: et.User}, nil))
 				}
 				for _, id := range list(w, job.Filter{Kind: job.Workflow, Statuses: []job.Status{job.Failed}}, 1) {
 					w.Write("app/workflow.xml", wt.App(wt.Action("first", et.Do("fatal"), "a", "fail"), wt.Action("a", et.Do("ok"), "end", "fail")))

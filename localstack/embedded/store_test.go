@@ -53,7 +53,7 @@ func TestARestoredBackupStartsNothingUntilSafeModeIsLeft(t *testing.T) {
 			w.T.Errorf("%d runs were repeated in safe mode", more)
 		}
 
-		w.Must(w.Coordinators.Kill(w.Ctx, killed, et.User))
+		w.Must(w.Coordinators.Command(w.Ctx, killed, job.Command{Verb: job.Kill, User: et.User}, nil))
 		w.Must(w.SetMode(w.Ctx, access.Normal, et.User))
 		w.Restart()
 		w.Pass(0)
