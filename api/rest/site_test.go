@@ -12,7 +12,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/howdah/howdah/api"
 	"github.com/howdah/howdah/api/wire"
@@ -23,6 +22,7 @@ import (
 	"github.com/howdah/howdah/hpdl/props"
 	"github.com/howdah/howdah/launcher"
 	"github.com/howdah/howdah/localstack/embedded"
+	"github.com/howdah/howdah/localstack/testbed/await"
 )
 
 func TestMain(m *testing.M) {
@@ -289,13 +289,7 @@ func (s *site) await(id string, statuses ...string) {
 
 func (s *site) until(what string, holds func() bool) {
 	s.t.Helper()
-	deadline := time.Now().Add(2 * time.Minute)
-	for wait := time.Millisecond; !holds(); wait = min(2*wait, 200*time.Millisecond) {
-		if time.Now().After(deadline) {
-			s.t.Fatalf("still waiting for %s", what)
-		}
-		time.Sleep(wait)
-	}
+	await.Until(s.t, what, holds, func() string { return await.Jobs(s.url, s.tokens["root"]) })
 }
 
 // outcome is what a command line leaves behind.

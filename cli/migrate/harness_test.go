@@ -21,6 +21,7 @@ import (
 	"github.com/howdah/howdah/engine"
 	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/localstack/embedded"
+	"github.com/howdah/howdah/localstack/testbed/await"
 )
 
 // Each run leaves the folder ran/JOB/NOMINAL-TIME/WORKFLOW-ID, and then fails if there is a file fail/JOB/NOMINAL-TIME.
@@ -169,11 +170,7 @@ func read[T any](s *site, server, id string) (job T) {
 
 func (s *site) until(what string, holds func() bool) {
 	s.t.Helper()
-	for deadline := time.Now().Add(2 * time.Minute); !holds(); time.Sleep(50 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			s.t.Fatalf("still waiting for %s", what)
-		}
-	}
+	await.Until(s.t, what, holds, func() string { return await.Jobs(s.old, "") + "\n" + await.Jobs(s.url, s.token) })
 }
 
 // await returns a coordinator on Howdah once it has a status.
