@@ -226,6 +226,7 @@ type layering func(root *etree.Element, received props.Traced, defaults props.Ma
 // configure works out the job's final properties, and reports whether it could.
 // A required parameter that is missing gets an unknown value, so that the check can go on.
 func (v *validator) configure(layer layering, defaults props.Map) bool {
+	v.conf = props.Merge(v.received.Values) // Hints name these, and not the missing parameters.
 	for parameter := range v.doc.Root.SelectElement("parameters").NotNil().SelectElementsSeq("property") {
 		name := xmldoc.Text(parameter, "name")
 		isSet := v.received.Values[name] != "" || defaults[name] != ""
