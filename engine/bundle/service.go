@@ -30,11 +30,11 @@ func New(p *job.Platform, coordinators *coordinator.Service) *Service {
 
 // memberIDs finds none in a bundle that was purged.
 func (s *Service) memberIDs(ctx context.Context, id string) (ids []string, err error) {
-	found, err := store.LoadAll[Job](ctx, s.p.Records, job.Bundle.Key(id))
-	if len(found) == 0 {
+	j, err := store.Find[Job](ctx, s.p.Records, job.Bundle.Key(id))
+	if j == nil {
 		return nil, err
 	}
-	for _, member := range found[0].Members {
+	for _, member := range j.Members {
 		if member.ID != "" {
 			ids = append(ids, member.ID)
 		}

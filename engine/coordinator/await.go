@@ -67,12 +67,12 @@ func exactly(name string) string { return tree(name) + "\x01" }
 // filesystem, the call costs one read.
 func (s *Service) PathCreated(ctx context.Context, uri string) error {
 	system, name := split(uri)
-	pollers, err := store.LoadAll[poller](ctx, s.p.Records, pollerKey(partitionOf(system)))
-	if len(pollers) == 0 || pollers[0].Until.IsZero() {
+	p, err := store.Find[poller](ctx, s.p.Records, pollerKey(partitionOf(system)))
+	if p == nil || p.Until.IsZero() {
 		return err
 	}
 	prefixes := []string{tree(name)}
-	for above := path.Dir(name); pollers[0].Folders && above != "/"; above = path.Dir(above) {
+	for above := path.Dir(name); p.Folders && above != "/"; above = path.Dir(above) {
 		prefixes = append(prefixes, exactly(above))
 	}
 	for _, prefix := range prefixes {

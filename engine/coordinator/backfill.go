@@ -27,13 +27,13 @@ func (a *Action) isBackfill(at time.Time, conf props.Map) bool {
 
 // IsBackfill reports whether an action is too old for SLA alerts. One that is gone is not.
 func (s *Service) IsBackfill(ctx context.Context, id string, number int) (bool, error) {
-	found, err := store.LoadAll[Action](ctx, s.p.Records, ActionKey(id, number))
-	if len(found) == 0 {
+	a, err := store.Find[Action](ctx, s.p.Records, ActionKey(id, number))
+	if a == nil {
 		return false, err
 	}
-	app, err := s.app(ctx, id, found[0].Revision)
+	app, err := s.app(ctx, id, a.Revision)
 	if err != nil {
 		return false, err
 	}
-	return found[0].isBackfill(found[0].waitingSince(), app.Conf), nil
+	return a.isBackfill(a.waitingSince(), app.Conf), nil
 }

@@ -1,6 +1,7 @@
 package coordinator
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -116,12 +117,11 @@ func (s *Service) ensurePoller(ctx context.Context, w *await) error {
 		return nil
 	}
 	return store.Retry(ctx, func() error {
-		p := &poller{Partition: partition}
-		if found, err := store.LoadAll[poller](ctx, s.p.Records, p.Key()); err != nil {
+		p, err := store.Find[poller](ctx, s.p.Records, pollerKey(partition))
+		if err != nil {
 			return err
-		} else if len(found) > 0 {
-			p = found[0]
 		}
+		p = cmp.Or(p, &poller{Partition: partition})
 		if now := s.now(); !p.covers(w, now) {
 			p.Renewed = now
 			p.Until = now.Add(pollerLifetime)

@@ -92,11 +92,11 @@ func (s *Service) openReruns(ctx context.Context, j *Job) (*openReruns, error) {
 	if j.Parent == "" && j.LastRerun == 0 {
 		return open, nil
 	}
-	found, err := store.LoadAll[rerunList](ctx, s.p.Records, open.list.Key())
-	if len(found) == 0 {
+	list, err := store.Find[rerunList](ctx, s.p.Records, open.list.Key())
+	if list == nil {
 		return open, err
 	}
-	open.list = found[0]
+	open.list = list
 	for _, number := range open.list.Open {
 		r, err := s.storedRerun(ctx, j.group(), number)
 		if err != nil {

@@ -73,11 +73,10 @@ func (s *Service) Wake(ctx context.Context, key store.Key) error {
 // notifyWatchers is never given up, and safe mode does not hold it back. Watchers read
 // the state for themselves, so it does no harm to notify them twice or out of order.
 func (s *Service) notifyWatchers(ctx context.Context, key store.Key) error {
-	found, err := store.LoadAll[batch](ctx, s.o.Records, key)
-	if len(found) == 0 {
+	b, err := store.Find[batch](ctx, s.o.Records, key)
+	if b == nil {
 		return err
 	}
-	b := found[0]
 	if b.Failures > 0 && b.Due.After(s.o.Now()) {
 		return nil
 	}

@@ -192,9 +192,5 @@ func (s *Service) expired(ctx context.Context, j *job.Any, cutoffs cutoffs) (boo
 
 // header returns nil for a job that does not exist.
 func (s *Service) header(ctx context.Context, id string) (*job.Any, error) {
-	found, err := store.LoadAll[job.Any](ctx, s.p.Records, job.KindOf(id).Key(id))
-	if len(found) == 0 {
-		return nil, err
-	}
-	return found[0], nil
+	return store.Find[job.Any](ctx, s.p.Records, job.KindOf(id).Key(id))
 }

@@ -54,11 +54,10 @@ func (s *Service) remove(ctx context.Context, j *job.Any) error {
 
 // deleteRemains removes a removed job's children, and then its records. It can stop anywhere and be repeated.
 func (s *Service) deleteRemains(ctx context.Context, key store.Key) error {
-	found, err := store.LoadAll[remains](ctx, s.p.Records, key)
-	if len(found) == 0 {
+	left, err := store.Find[remains](ctx, s.p.Records, key)
+	if left == nil {
 		return err
 	}
-	left := found[0]
 	for child, err := range s.children(ctx, left.Job, false, left.Members...) {
 		// A child that has been rerun since its family was examined stays, and later goes on its own.
 		if err == nil && child.Finished() && child.Ended.Before(left.Due) {

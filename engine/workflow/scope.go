@@ -36,10 +36,8 @@ func (c scope) Node(name string) (workflowdef.NodeState, bool, error) {
 	if c.t.plan.app.Node(name) == nil {
 		return workflowdef.NodeState{}, false, nil
 	}
-	n, err := store.Load[Node](c.ctx, c.s.p.Records, c.t.plan.nodeKey(name))
-	if errors.Is(err, store.ErrNotFound) {
-		return workflowdef.NodeState{}, false, nil
-	} else if err != nil {
+	n, err := store.Find[Node](c.ctx, c.s.p.Records, c.t.plan.nodeKey(name))
+	if n == nil {
 		return workflowdef.NodeState{}, false, err
 	}
 	return workflowdef.NodeState{

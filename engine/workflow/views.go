@@ -3,7 +3,6 @@ package workflow
 import (
 	"cmp"
 	"context"
-	"errors"
 	"maps"
 	"slices"
 
@@ -115,11 +114,7 @@ func (s *Service) Node(ctx context.Context, j *Job, name string) (*Node, error) 
 	if err != nil {
 		return nil, err
 	}
-	n, err := store.Load[Node](ctx, s.p.Records, run.nodeKey(name))
-	if errors.Is(err, store.ErrNotFound) {
-		return nil, nil
-	}
-	return n, err
+	return store.Find[Node](ctx, s.p.Records, run.nodeKey(name))
 }
 
 // CleanedUp reports whether a job has finished and has left nothing running.
