@@ -107,6 +107,7 @@ func New(s *settings.Settings, ports Ports) *Engine {
 	})
 	e.Bundles = bundle.New(e.Platform, e.Coordinators)
 	e.Families = family.New(e.Platform, e.Workflows, e.Coordinators, e.Bundles)
+	e.ShownNames = e.Families.ShownNames
 	e.Log = e.Families.Logger(e.Log)
 	sender := outbox.New(outbox.Options{
 		Engine: forOutbox{e.Platform, e.Families}, Settings: s, Records: e.Records, Events: ports.Events, Alone: ports.Alone, Now: e.Now, Log: e.Log,

@@ -20,8 +20,8 @@ import (
 const (
 	// maxRerun bounds the range of one rerun, so that it ends well within API Gateway's timeout.
 	maxRerun = 1000
-	// shownChosen and shownDeleted bound what a confirmation lists.
-	shownChosen, shownDeleted = 120, 8
+	// shownChosen and shownOutputs bound what a confirmation lists.
+	shownChosen, shownOutputs = 120, 8
 
 	failNodes = "oozie.wf.rerun.failnodes"
 	skipNodes = "oozie.wf.rerun.skip.nodes"
@@ -56,8 +56,9 @@ type runsRerun struct {
 	Cells             []cell
 	First, Last       time.Time
 	AnyFailed         bool
-	Deleted           []string
-	MoreDeleted       int
+	// Cleanup is the start of each list of the plan, for a rerun that deletes the outputs. The More fields count the rest.
+	Cleanup                             coordinator.CleanupPlan
+	MoreDeleted, MoreKept, MoreRefusals int
 }
 
 type bundleRerun struct {
@@ -123,7 +124,10 @@ func (v *call) showRunsRerun(f *frame, view *confirmView) error {
 		return badRequest(fmt.Sprintf("That range has %s runs. Rerun at most %s at a time.", count(last-first+1), count(maxRerun)))
 	}
 	actions, err := v.Coordinators.Select(v.ctx, j.ID, coordinator.Scope{Numbers: fmt.Sprintf("%d-%d", first, last)})
-	var numbers, deleted []string
+	if err != nil {
+		return err
+	}
+	var numbers []string
 	for _, a := range actions {
 		failed := tone(a.Status) == "bad" || a.Status == coordinator.TimedOut
 		if !a.Finished() {
@@ -137,15 +141,22 @@ func (v *call) showRunsRerun(f *frame, view *confirmView) error {
 		if len(plan.Cells) < shownChosen {
 			plan.Cells = append(plan.Cells, runCell(&coordinator.Brief{Job: a.Job, Number: a.Number, Status: a.Status, Nominal: a.Nominal}, v.zone))
 		}
-		for _, output := range a.Outputs {
-			if !output.Keep {
-				deleted = append(deleted, output.URI)
-			}
-		}
 	}
 	plan.Numbers, plan.Count = strings.Join(numbers, ","), len(numbers)
-	plan.Deleted, plan.MoreDeleted = deleted[:min(len(deleted), shownDeleted)], max(len(deleted)-shownDeleted, 0)
+	if plan.Count == 0 {
+		return nil
+	}
+	cleanup, err := v.Coordinators.PreviewRerun(v.ctx, j, coordinator.Rerun{Scope: coordinator.Scope{Numbers: plan.Numbers}})
+	plan.Cleanup.Deleted, plan.MoreDeleted = firstOutputs(cleanup.Deleted)
+	plan.Cleanup.Kept, plan.MoreKept = firstOutputs(cleanup.Kept)
+	plan.Cleanup.Refusals, plan.MoreRefusals = firstOutputs(cleanup.Refusals)
 	return err
+}
+
+// firstOutputs returns those of a list that the form shows, and counts the rest.
+func firstOutputs[T any](all []T) (shown []T, more int) {
+	shown = all[:min(len(all), shownOutputs)]
+	return shown, len(all) - len(shown)
 }
 
 func (v *call) readRerun(f *frame) (engine.Command, error) {

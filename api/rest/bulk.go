@@ -9,6 +9,7 @@ import (
 	"github.com/howdah/howdah/api/wire"
 	"github.com/howdah/howdah/engine/bundle"
 	"github.com/howdah/howdah/engine/coordinator"
+	"github.com/howdah/howdah/engine/family"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/hpdl/props"
@@ -67,7 +68,11 @@ func (c *call) bulk() error {
 			return err
 		}
 		for _, member := range members {
-			if q.coordinators != nil && !slices.Contains(q.coordinators, member.Name) && !slices.Contains(q.coordinators, member.ID) {
+			shown, err := family.Mask(c.view, job.Named{ID: member.ID, Name: member.Name})
+			if err != nil {
+				return err
+			}
+			if q.coordinators != nil && !slices.Contains(q.coordinators, shown.Name) && !slices.Contains(q.coordinators, member.ID) {
 				continue
 			}
 			actions, total, err := c.bulkActions(q, member, wire.Page{Offset: max(page.Offset-out.Total, 1), Len: page.Len - len(out.Rows)})

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/howdah/howdah/api/wire"
+	"github.com/howdah/howdah/engine/family"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/store"
 )
@@ -98,9 +99,18 @@ func (c *call) findByExternalID() error {
 	if err != nil {
 		return err
 	}
-	var out wire.Submitted
-	if i := slices.IndexFunc(jobs, func(j *job.Any) bool { return c.mayRead(&j.Header) }); i >= 0 {
-		out.ID = jobs[i].ID
+	for _, j := range jobs {
+		if !c.mayRead(&j.Header) {
+			continue
+		}
+		shown, err := family.Mask(c.view, job.Named{ID: j.ID, Name: j.ExternalID})
+		if err != nil {
+			return err
+		}
+		// Only the owner, who gave the id, may find it by a password that went into it.
+		if j.User == c.User || shown.Name == j.ExternalID {
+			return c.json(wire.Submitted{ID: j.ID})
+		}
 	}
-	return c.json(out)
+	return c.json(wire.Submitted{})
 }

@@ -83,6 +83,12 @@ func (c *call) slas() error {
 	if err != nil {
 		return err
 	}
+	if column == "appName" {
+		// The order of the real names would give a password away.
+		if err := c.SLAs.MaskNames(c.ctx, entries); err != nil {
+			return err
+		}
+	}
 	slices.SortStableFunc(entries, slaOrders[column])
 	if direction == "desc" {
 		slices.Reverse(entries)
@@ -163,9 +169,15 @@ func (c *call) slaEvents() error {
 	if err != nil {
 		return err
 	}
+	names := t.values["appname"]
+	if names != nil {
+		if err := c.SLAs.MaskNames(c.ctx, entries); err != nil {
+			return err
+		}
+	}
 	var events []slaEvent
 	for i, e := range entries {
-		if names := t.values["appname"]; names == nil || slices.Contains(names, e.AppName) {
+		if names == nil || slices.Contains(names, e.AppName) {
 			events = append(events, eventsOf(&entries[i])...)
 		}
 	}

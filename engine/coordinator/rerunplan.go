@@ -49,16 +49,11 @@ type plannedRun struct {
 	Writes []location `json:"writes,omitempty"`
 	// Delete is deleted before the run starts, and Kept is left alone.
 	Delete []string     `json:"delete,omitempty"`
-	Kept   []keptOutput `json:"kept,omitempty"`
+	Kept   []KeptOutput `json:"kept,omitempty"`
 	// Refusal, if set, fails the run before it deletes anything.
 	Refusal string `json:"refusal,omitempty"`
 	// After are the runs that delete an output which this one shares with them.
 	After []RunID `json:"after,omitempty"`
-}
-
-type keptOutput struct {
-	URI    string `json:"uri"`
-	Reason string `json:"reason"`
 }
 
 // planRerun returns the chosen runs, each after those whose outputs it reads. It refuses a cycle.
@@ -85,7 +80,7 @@ func planRerun(facts *rerunFacts) ([]*plannedRun, error) {
 				continue
 			}
 			if reason := reasonToKeep(output, &facts.otherWriters); reason != "" {
-				runs[i].Kept = append(runs[i].Kept, keptOutput{URI: output.URI, Reason: reason})
+				runs[i].Kept = append(runs[i].Kept, KeptOutput{URI: output.URI, Reason: reason})
 				continue
 			}
 			if planned[output.location.key()] {

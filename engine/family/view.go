@@ -105,9 +105,11 @@ func (v *View) isAbove(ancestor, id string) bool {
 // text masks a text about a job, or for "" about the jobs that it mentions.
 func (v *View) text(id, text string) string {
 	switch {
+	case id != "" && text == v.seen.member(id).literalName:
+		return text
 	case len(text) < secret.Shortest:
 		return v.masker("").Text(text)
-	case id != "" && text == v.seen.member(id).literalName, isID(text):
+	case isID(text):
 		return text
 	}
 	m := v.masker(id)

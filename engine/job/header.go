@@ -110,6 +110,9 @@ func Load[T any, P store.Pointer[T]](ctx context.Context, p *Platform, kind Kind
 func (h *Header) PlacesAt(due time.Time, tag string) store.Places {
 	kind := string(h.Kind())
 	row := strings.Join([]string{KeyTime(h.Created) + h.ID[:7], string(h.Status), KeyText(h.User), KeyText(h.Group), KeyText(h.Name), KeyText(tag)}, separator)
+	if h.LiteralName {
+		row += separator + literalMark
+	}
 	return store.Places{
 		store.Due:      store.DuePlace(h.Key(), Earliest(due, h.Outbox.Due())),
 		store.ByKind:   {Partition: kind, Sort: row},
@@ -121,7 +124,14 @@ func (h *Header) PlacesAt(due time.Time, tag string) store.Places {
 
 // A listing index's sort key begins with the creation time, and then carries all
 // that a filter can ask about, so that listing reads no record that it does not return.
+// Only a search by name reads more: the matches whose names may hold a password.
 const separator = "\x1f"
+
+// literalMark ends the sort key of a job that has a LiteralName.
+const literalMark = "L"
+
+// longestKeyText is how many bytes of a text go into a key.
+const longestKeyText = 200
 
 // KeyTime writes a time so that keys sort by it.
 func KeyTime(t time.Time) string { return fmt.Sprintf("%015d", max(t.UnixMilli(), 0)) }
@@ -129,12 +139,11 @@ func KeyTime(t time.Time) string { return fmt.Sprintf("%015d", max(t.UnixMilli()
 // KeyText makes text fit for a key: short, free of control characters, and
 // equal to another's only if the texts are equal.
 func KeyText(text string) string {
-	const longest = 200
-	if len(text) <= longest && !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' }) {
+	if len(text) <= longestKeyText && !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' }) {
 		return text
 	}
 	printable := strings.Map(func(r rune) rune { return max(r, ' ') }, text)
-	head := strings.ToValidUTF8(printable[:min(len(printable), longest)], "")
+	head := strings.ToValidUTF8(printable[:min(len(printable), longestKeyText)], "")
 	return fmt.Sprintf("%s#%.8x", head, sha256.Sum256([]byte(text)))
 }
 

@@ -13,6 +13,7 @@ import (
 const CountAhead = 10_000
 
 // Filter selects jobs of one kind. A job must match one value of each list that is not empty.
+// Names and Text are matched against a name as it is shown, with its passwords masked.
 type Filter struct {
 	Kind     Kind
 	IDs      []string
@@ -38,10 +39,14 @@ type Page struct {
 
 // List returns up to limit matching jobs, after skipping the newest skip of them.
 func (p *Platform) List(ctx context.Context, filter Filter, skip, limit int) (Page, error) {
-	filter.Names, filter.Users = fields(filter.Names), fields(filter.Users)
-	filter.Groups, filter.Tags = fields(filter.Groups), fields(filter.Tags)
-	index, partitions := filter.plan()
+	s := newSearch(filter, false)
+	index, partitions := s.plan()
 	most := skip + limit + CountAhead
+
+	limits := scanLimits{matches: most}
+	if len(filter.IDs) > 0 {
+		limits.matches = min(most, len(filter.IDs))
+	}
 
 	var page Page
 	var newest []store.Entry
@@ -54,20 +59,14 @@ func (p *Platform) List(ctx context.Context, filter Filter, skip, limit int) (Pa
 			keys.To = KeyTime(filter.CreatedTo.Add(time.Millisecond))
 		}
 		found := 0
-		for entry, err := range p.Records.Table.Lookup(ctx, index, keys) {
-			if err != nil {
-				return Page{}, err
-			}
-			if !filter.matches(entry) {
-				continue
-			}
+		_, err := p.scan(ctx, s, index, keys, limits, func(entry store.Entry) {
 			found++
 			if found <= skip+limit {
 				newest = append(newest, entry)
 			}
-			if found == most || found == len(filter.IDs) {
-				break
-			}
+		})
+		if err != nil {
+			return Page{}, err
 		}
 		page.Total = min(page.Total+found, most)
 	}
@@ -80,8 +79,7 @@ func (p *Platform) List(ctx context.Context, filter Filter, skip, limit int) (Pa
 
 // CountJobs counts all the jobs of a kind that have a status. It reads an index entry for each, so it suits the unfinished ones.
 func (p *Platform) CountJobs(ctx context.Context, kind Kind, status Status) (int, error) {
-	filter := Filter{Kind: kind, Statuses: []Status{status}}
-	index, partitions := filter.plan()
+	index, partitions := newSearch(Filter{Kind: kind, Statuses: []Status{status}}, false).plan()
 	count := 0
 	for _, err := range p.Records.Table.Lookup(ctx, index, store.Range{Partition: partitions[0]}) {
 		if err != nil {
@@ -90,57 +88,4 @@ func (p *Platform) CountJobs(ctx context.Context, kind Kind, status Status) (int
 		count++
 	}
 	return count, nil
-}
-
-// plan picks the partitions that are likely to hold the fewest other jobs.
-func (f *Filter) plan() (store.Index, []string) {
-	index, values := store.ByKind, []string(nil)
-	switch {
-	case len(f.Names) > 0:
-		index, values = store.ByName, f.Names
-	case len(f.Statuses) > 0 && (len(f.Users) == 0 || !slices.Contains(f.Statuses, Succeeded)):
-		index = store.ByStatus
-		for _, status := range f.Statuses {
-			values = append(values, KeyText(string(status)))
-		}
-	case len(f.Users) > 0:
-		index, values = store.ByUser, f.Users
-	default:
-		return index, []string{string(f.Kind)}
-	}
-	partitions := make([]string, len(values))
-	for i, value := range values {
-		partitions[i] = string(f.Kind) + "/" + value
-	}
-	slices.Sort(partitions)
-	return index, slices.Compact(partitions)
-}
-
-func (f *Filter) matches(entry store.Entry) bool {
-	var row [6]string
-	rest := entry.Sort
-	for i := range row {
-		row[i], rest, _ = strings.Cut(rest, separator)
-	}
-	id := entry.Item.Partition
-	status := Status(row[1])
-	user := row[2]
-	group := row[3]
-	name := row[4]
-	tag := row[5]
-	return among(f.IDs, id) && among(f.Statuses, status) && among(f.Users, user) &&
-		among(f.Groups, group) && among(f.Names, name) && among(f.Tags, tag) &&
-		(strings.Contains(name, f.Text) || strings.Contains(user, f.Text) || id == f.Text)
-}
-
-func among[T comparable](values []T, value T) bool {
-	return len(values) == 0 || slices.Contains(values, value)
-}
-
-func fields(texts []string) []string {
-	keys := make([]string, len(texts))
-	for i, text := range texts {
-		keys[i] = KeyText(text)
-	}
-	return keys
 }

@@ -45,6 +45,8 @@ type Platform struct {
 	Log  *slog.Logger
 	// Notify lets a record of any type know of a change in one that it watches, and returns when that is durable.
 	Notify func(ctx context.Context, key store.Key) error
+	// ShownNames returns names as users see them, with their passwords masked, in the order given.
+	ShownNames func(ctx context.Context, names []Named) ([]Named, error)
 	// InSafeMode reports whether all that would start, time out, delete or send a message to another system must wait.
 	// Such a record stays due and asks for no wake-up: leaving safe mode sweeps. Commands
 	// are still carried out, and what runs is still followed. It is true if the mode cannot be read.

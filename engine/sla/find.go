@@ -16,6 +16,7 @@ import (
 	"github.com/howdah/howdah/hpdl/calendar"
 	"github.com/howdah/howdah/hpdl/diag"
 	"github.com/howdah/howdah/hpdl/props"
+	"github.com/howdah/howdah/hpdl/secret"
 )
 
 // maxExamined bounds the trackers that one search reads, newest first.
@@ -31,6 +32,8 @@ type Filter struct {
 	appName  string
 	from, to time.Time
 	tests    []func(*Entry) bool
+	// shownNames must match the application's name as it is shown, with its passwords masked.
+	shownNames []*regexp.Regexp
 }
 
 // ParseFilter reads the filter of /v2/sla: app_name=load-%;sla_status=MISS,MET;nominal_after=2024-01-01T00:00Z.
@@ -50,7 +53,6 @@ func ParseFilter(text string) (Filter, error) {
 
 var (
 	texts = map[string]func(*Entry) string{
-		"app_name":   func(e *Entry) string { return e.AppName },
 		"app_type":   func(e *Entry) string { return string(e.Type) },
 		"user_name":  func(e *Entry) string { return e.User },
 		"job_status": func(e *Entry) string { return e.Status },
@@ -90,11 +92,10 @@ func (f *Filter) add(name, value string) error {
 		f.tests = append(f.tests, func(e *Entry) bool {
 			return slices.ContainsFunc(e.Verdicts(), func(v Verdict) bool { return value == "ALL" || slices.Contains(values, string(v)) })
 		})
+	case name == "app_name":
+		return f.addName(value)
 	case texts[name] != nil:
-		if name == "app_name" && !strings.ContainsAny(value, "%_") {
-			f.appName = value
-		}
-		like, err := regexp.Compile("^(?s)" + strings.NewReplacer("%", ".*", "_", ".").Replace(regexp.QuoteMeta(value)) + "$")
+		like, err := compileLike(value)
 		f.tests = append(f.tests, func(e *Entry) bool { return like.MatchString(texts[name](e)) })
 		return err
 	case times[field] != nil && excluded != 0:
@@ -116,6 +117,29 @@ func (f *Filter) add(name, value string) error {
 	return nil
 }
 
+// compileLike reads a pattern of SQL's LIKE.
+func compileLike(pattern string) (*regexp.Regexp, error) {
+	return regexp.Compile("^(?s)" + strings.NewReplacer("%", ".*", "_", ".").Replace(regexp.QuoteMeta(pattern)) + "$")
+}
+
+func (f *Filter) addName(pattern string) error {
+	shown, err := compileLike(pattern)
+	if err != nil {
+		return err
+	}
+	f.shownNames = append(f.shownNames, shown)
+	// A _ or a * may match part of a mask, which stands for text of any length. A real name
+	// that does not match even so needs no masking.
+	widened := strings.NewReplacer("_", "%", secret.Mask[:1], "%").Replace(pattern)
+	if !strings.Contains(widened, "%") {
+		f.appName = pattern
+	}
+	possible, err := compileLike(widened)
+	f.tests = append(f.tests, func(e *Entry) bool { return possible.MatchString(e.AppName) })
+	return err
+}
+
+// matches reports whether an entry passes all of the filter but shownNames.
 func (f *Filter) matches(e *Entry) bool {
 	related := len(f.IDs)+len(f.Parents) == 0 || slices.Contains(f.IDs, e.ID) || slices.Contains(f.Parents, e.Parent)
 	return related && !slices.ContainsFunc(f.tests, func(test func(*Entry) bool) bool { return !test(e) })
@@ -126,25 +150,76 @@ func (s *Service) Find(ctx context.Context, f Filter, limit int) ([]Entry, error
 	var found []Entry
 	seen := map[string]bool{}
 	for _, source := range s.sources(ctx, f) {
-		examined, matched := 0, 0
-		for t, err := range source {
-			if err != nil {
-				return nil, err
-			}
-			for _, e := range t.Entries {
-				if f.matches(&e) && !seen[e.ID] {
-					seen[e.ID], found = true, append(found, e)
-					matched++
-				}
-			}
-			examined++
-			if matched >= limit || examined == maxExamined {
-				break
-			}
+		matches, err := s.findIn(ctx, source, f, limit, seen)
+		if err != nil {
+			return nil, err
 		}
+		found = append(found, matches...)
 	}
 	slices.SortFunc(found, func(a, b Entry) int { return cmp.Or(a.Nominal.Compare(b.Nominal), cmp.Compare(a.ID, b.ID)) })
 	return found[max(len(found)-limit, 0):], nil
+}
+
+// findIn reads a source until it has limit matches. It passes over the ids in seen, and adds to them.
+func (s *Service) findIn(ctx context.Context, source iter.Seq2[*tracker, error], f Filter, limit int, seen map[string]bool) ([]Entry, error) {
+	var found, pending []Entry
+	examined := 0
+	for t, err := range source {
+		if err != nil {
+			return nil, err
+		}
+		for _, e := range t.Entries {
+			if f.matches(&e) && !seen[e.ID] {
+				seen[e.ID] = true
+				pending = append(pending, e)
+			}
+		}
+		if len(pending) >= min(job.NameBatch, limit-len(found)) {
+			matches, err := s.matchNames(ctx, f, pending)
+			if err != nil {
+				return nil, err
+			}
+			found = append(found, matches...)
+			pending = nil
+		}
+		examined++
+		if len(found) >= limit || examined == maxExamined {
+			break
+		}
+	}
+	matches, err := s.matchNames(ctx, f, pending)
+	return append(found, matches...), err
+}
+
+// matchNames returns the entries whose masked names match the filter.
+func (s *Service) matchNames(ctx context.Context, f Filter, entries []Entry) ([]Entry, error) {
+	if len(f.shownNames) == 0 {
+		return entries, nil
+	}
+	if err := s.MaskNames(ctx, entries); err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(entries, func(e Entry) bool {
+		return slices.ContainsFunc(f.shownNames, func(like *regexp.Regexp) bool { return !like.MatchString(e.AppName) })
+	}), nil
+}
+
+// MaskNames replaces each entry's AppName with the one that users see, for whatever compares or sorts by it.
+func (s *Service) MaskNames(ctx context.Context, entries []Entry) error {
+	for batch := range slices.Chunk(entries, job.NameBatch) {
+		names := make([]job.Named, len(batch))
+		for i, e := range batch {
+			names[i] = job.Named{ID: e.ID, Name: e.AppName}
+		}
+		shown, err := s.p.ShownNames(ctx, names)
+		if err != nil {
+			return err
+		}
+		for i := range batch {
+			batch[i].AppName = shown[i].Name
+		}
+	}
+	return nil
 }
 
 // sources returns where the matches can be, each newest first.

@@ -137,3 +137,16 @@ func TestACoordinatorsSLAsCanBeMutedChangedAndFound(t *testing.T) {
 		w.Refused(err, "E0303")
 	})
 }
+
+func TestAnEarlyCommandStillAppliesAfterManyOthers(t *testing.T) {
+	et.Run(t, func(w *et.World) {
+		app := w.Write("wf/workflow.xml", wt.App(wt.Action("a", et.Do("ok 20m"), "end", "fail")))
+		id := w.Submit(job.Coordinator, et.Hourly(app, 3, info("${coord:nominalTime()}")))
+		for number := range 120 {
+			w.Must(w.Give(id, engine.Command{Verb: job.DisableSLAs, Actions: coordinator.Scope{Numbers: fmt.Sprint(3 + number)}}))
+		}
+		w.Pass(4 * time.Hour)
+		expectEvents(w, id+"@2", "START_MET 01:00, DURATION_MET 01:20, END_MET 01:20")
+		expectEvents(w, id+"@3", "")
+	})
+}
