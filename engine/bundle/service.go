@@ -97,8 +97,8 @@ func (s *Service) prepare(ctx context.Context, submission Submission) (*draft, e
 
 // checkStart makes the refusals that Oozie makes when it starts a bundle as it is submitted.
 func (s *Service) checkStart(ctx context.Context, user string, app *bundledef.App) error {
-	if len(app.Coordinators) == 0 {
-		return diag.Errorf("E1318", "No coordinator of the bundle is enabled")
+	if err := app.CheckStart(); err != nil {
+		return err
 	}
 	for _, member := range app.Coordinators {
 		if _, err := s.p.Files.As(user).Stat(ctx, member.Path); errors.Is(err, fs.ErrNotExist) {
@@ -115,7 +115,7 @@ func (s *Service) DryRun(ctx context.Context, submission Submission) error {
 		return err
 	}
 	for _, member := range app.Coordinators {
-		if _, err := s.coordinators.Prepare(ctx, memberSubmission(submission.User, app.Conf, member)); err != nil {
+		if _, err := s.coordinators.Prepare(ctx, memberSubmission(submission.User, member, app.Conf, "")); err != nil {
 			return err
 		}
 	}
@@ -132,16 +132,15 @@ func (s *Service) read(ctx context.Context, submission Submission) (*bundledef.A
 	if err != nil {
 		return nil, err
 	}
-	defaults, err := job.ReadDefaults(ctx, files, paths.Join(app.Dir, "bundle-config-default.xml"))
+	defaults, err := job.ReadDefaults(ctx, files, paths.Join(app.Dir, bundledef.DefaultsFile))
 	if err != nil {
 		return nil, err
 	}
 	return bundledef.Load(app.File, app.Data, conf, defaults)
 }
 
-func memberSubmission(user string, bundleConf props.Traced, member bundledef.Coordinator) coordinator.Submission {
-	conf := props.MergeTraced(bundleConf, props.Traced{Values: member.Conf, Traces: member.Traces})
-	conf.Values[job.Coordinator.PathProperty()] = member.Path
+func memberSubmission(user string, member bundledef.Coordinator, bundleConf props.Traced, bundleID string) coordinator.Submission {
+	conf := member.Layer(bundleConf, bundleID)
 	return coordinator.Submission{User: user, Conf: conf.Values, Traces: conf.Traces, Name: member.Name}
 }
 

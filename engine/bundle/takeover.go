@@ -85,7 +85,7 @@ func (s *Service) draftImport(ctx context.Context, f *OozieJob) (j *Job, _ *sour
 	for _, member := range app.Coordinators {
 		if len(f.Members) == 0 {
 			j.Members = append(j.Members, Member{Name: member.Name})
-			_, err = s.coordinators.Prepare(ctx, memberSubmission(f.User, app.Conf, member))
+			_, err = s.coordinators.Prepare(ctx, memberSubmission(f.User, member, app.Conf, ""))
 		} else if !slices.ContainsFunc(f.Members, func(m Member) bool { return m.Name == member.Name }) {
 			err = coordinator.CannotImport("Oozie has not submitted its coordinator %s", member.Name)
 		}

@@ -113,8 +113,7 @@ func (s *Service) prepareMembers(ctx context.Context, j *Job, positions []int) (
 	drafts := map[int]*coordinator.Draft{}
 	refusals := map[int]error{}
 	for _, i := range positions {
-		submission := memberSubmission(j.User, props.Traced{Values: source.Conf, Traces: source.Traces}, source.Coordinators[i])
-		submission.Conf["oozie.bundle.id"] = j.ID
+		submission := memberSubmission(j.User, source.Coordinators[i], props.Traced{Values: source.Conf, Traces: source.Traces}, j.ID)
 		submission.Parent = j.ID
 		submission.Watchers = []string{j.Key().String()}
 		draft, err := s.coordinators.Prepare(ctx, submission)

@@ -223,7 +223,7 @@ func (s *Service) readOozieDefinition(ctx context.Context, f *OozieJob, verdict 
 		File: conf.Values[job.Coordinator.PathProperty()], Data: []byte(f.Definition), Submitted: conf.Values,
 		ProcessingZone: f.ProcessingZone, HadoopConf: s.hadoopConf,
 		Include: func(uri string) ([]byte, error) {
-			uri = includeURI(dir, uri)
+			uri = paths.InFolder(dir, uri)
 			data, err := readInclude(ctx, files, uri)
 			if err != nil {
 				return nil, err

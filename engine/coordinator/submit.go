@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"strings"
 
 	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/engine/job"
@@ -56,8 +55,10 @@ func (s *Service) Prepare(ctx context.Context, submission Submission) (*Draft, e
 		return nil, err
 	}
 	app, now := d.App, s.now()
-	if submission.Parent != "" && strings.HasSuffix(app.Namespace, ":0.1") {
-		return nil, diag.Errorf("E1319", "A bundle cannot submit a coordinator in %s; use 0.2 or later", app.Namespace)
+	if submission.Parent != "" {
+		if err := coordinatordef.CheckBundled(app.Namespace); err != nil {
+			return nil, err
+		}
 	}
 	d.Job = s.p.IDs.Next(job.Coordinator, now)
 	j := &Job{
@@ -99,17 +100,9 @@ func (s *Service) read(ctx context.Context, user string, submitted props.Traced)
 	app, text, err := coordinatordef.Load(coordinatordef.Source{
 		File: found.File, Data: found.Data, Submitted: conf.Values, Traces: conf.Traces, Defaults: defaults,
 		ProcessingZone: s.p.Settings.TimeZone, HadoopConf: s.hadoopConf,
-		Include: func(uri string) ([]byte, error) { return readInclude(ctx, files, includeURI(found.Dir, uri)) },
+		Include: func(uri string) ([]byte, error) { return readInclude(ctx, files, paths.InFolder(found.Dir, uri)) },
 	})
 	return &definition{App: app, Text: text}, err
-}
-
-// includeURI starts a relative <include> at the application's folder.
-func includeURI(dir, uri string) string {
-	if u := paths.Parse(uri); u.Scheme == "" && !strings.HasPrefix(u.Path, "/") {
-		return paths.Join(dir, uri)
-	}
-	return uri
 }
 
 func readInclude(ctx context.Context, files filesystem.Files, uri string) ([]byte, error) {

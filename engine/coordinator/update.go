@@ -8,6 +8,7 @@ import (
 
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/store"
+	"github.com/howdah/howdah/hpdl/bundledef"
 	"github.com/howdah/howdah/hpdl/coordinatordef"
 	"github.com/howdah/howdah/hpdl/diag"
 	"github.com/howdah/howdah/hpdl/props"
@@ -58,7 +59,7 @@ func replacement(old, given props.Map) props.Map {
 		return old
 	}
 	path := job.Coordinator.PathProperty()
-	return props.Merge(props.Map{path: old[path]}, given.Defined(), props.Map{"oozie.bundle.id": old["oozie.bundle.id"]})
+	return props.Merge(props.Map{path: old[path]}, given.Defined(), props.Map{bundledef.IDProperty: old[bundledef.IDProperty]})
 }
 
 // sameSchedule refuses what would move nominal times. The end may be the one that a change has set.

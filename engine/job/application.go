@@ -9,19 +9,22 @@ import (
 	"io/fs"
 
 	"github.com/howdah/howdah/connectors/filesystem"
+	"github.com/howdah/howdah/hpdl/bundledef"
+	"github.com/howdah/howdah/hpdl/coordinatordef"
 	"github.com/howdah/howdah/hpdl/diag"
 	"github.com/howdah/howdah/hpdl/paths"
 	"github.com/howdah/howdah/hpdl/props"
 	"github.com/howdah/howdah/hpdl/secret"
+	"github.com/howdah/howdah/hpdl/workflowdef"
 	"github.com/howdah/howdah/hpdl/xmldoc"
 )
 
 // PathProperty names the property that holds the application path of a job of this kind.
 func (k Kind) PathProperty() string {
 	return map[Kind]string{
-		Workflow:    "oozie.wf.application.path",
-		Coordinator: "oozie.coord.application.path",
-		Bundle:      "oozie.bundle.application.path",
+		Workflow:    workflowdef.PathProperty,
+		Coordinator: coordinatordef.PathProperty,
+		Bundle:      bundledef.PathProperty,
 	}[k]
 }
 
@@ -77,8 +80,8 @@ func ReadDocument(ctx context.Context, files filesystem.Files, uri string) ([]by
 	return data, nil
 }
 
-// ReadDefaults reads those of the configuration files that exist. An earlier
-// file overrides a later one.
+// ReadDefaults reads those of the configuration files that exist. A later
+// file overrides an earlier one.
 func ReadDefaults(ctx context.Context, files filesystem.Files, uris ...string) (props.Map, error) {
 	var defaults props.Map
 	for _, uri := range uris {
@@ -93,7 +96,7 @@ func ReadDefaults(ctx context.Context, files filesystem.Files, uris ...string) (
 			return nil, err
 		}
 		secret.Note(ctx, layer)
-		defaults = props.Merge(layer, defaults)
+		defaults = props.Merge(defaults, layer)
 	}
 	return defaults, nil
 }

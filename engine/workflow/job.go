@@ -9,21 +9,18 @@ import (
 	"github.com/howdah/howdah/engine/outbox"
 	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/hpdl/props"
+	"github.com/howdah/howdah/hpdl/workflowdef"
 	"github.com/howdah/howdah/statemachines"
 )
 
 // The properties that steer a workflow.
 const (
 	propUser           = "user.name"
-	propExternalID     = "oozie.wf.external.id"
-	propDefaultFiles   = "oozie.default.configuration.path"
 	propSuspendOn      = "oozie.suspend.on.nodes"
-	propNotifyJob      = "oozie.wf.workflow.notification.url"
 	propNotifyAction   = "oozie.wf.action.notification.url"
 	propStartRetries   = "oozie.wf.action.max.retries"
 	propStartRetryWait = "oozie.wf.action.retry.interval"
 	propFailNodes      = "oozie.wf.rerun.failnodes"
-	propSkipNodes      = "oozie.wf.rerun.skip.nodes"
 )
 
 // Job is a workflow job's own record. It changes with the job's status and not
@@ -79,7 +76,7 @@ func (j *Job) setStatus(status job.Status, p *job.Platform, conf props.Map) {
 		}
 	}
 	j.Announce(now, p.Events)
-	if url := conf[propNotifyJob]; url != "" {
+	if url := conf[workflowdef.NotificationProperty]; url != "" {
 		j.Outbox.CallURL(now, strings.NewReplacer("$jobId", j.ID, "$status", string(status), "$parentId", j.Parent).Replace(url))
 	}
 }

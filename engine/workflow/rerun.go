@@ -11,6 +11,7 @@ import (
 	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/hpdl/diag"
 	"github.com/howdah/howdah/hpdl/props"
+	"github.com/howdah/howdah/hpdl/workflowdef"
 	"github.com/howdah/howdah/hpdl/xmldoc"
 )
 
@@ -109,7 +110,7 @@ func overlay(old props.Traced, request Submission, mayChange bool) (props.Traced
 	}
 	for _, name := range changes.Names() {
 		// Anyone may choose the nodes, but not by a reference, which would quote a password back to them.
-		choosesNodes := (name == propFailNodes || name == propSkipNodes) && !strings.Contains(changes[name], "${")
+		choosesNodes := (name == propFailNodes || name == workflowdef.SkipNodesProperty) && !strings.Contains(changes[name], "${")
 		if !mayChange && xmldoc.Trim(conf.Values[name]) != xmldoc.Trim(old.Values[name]) && !choosesNodes {
 			return props.Traced{}, diag.Errorf("E0508", "Only the job's owner or an administrator may change [%s] in a rerun", name)
 		}
@@ -119,10 +120,10 @@ func overlay(old props.Traced, request Submission, mayChange bool) (props.Traced
 
 // skippedNodes picks the nodes whose outcomes a rerun keeps.
 func skippedNodes(nodes []*Node, conf props.Map) ([]*Node, error) {
-	names := props.SplitList(conf[propSkipNodes])
+	names := props.SplitList(conf[workflowdef.SkipNodesProperty])
 	if conf.Bool(propFailNodes, false) {
 		if len(names) > 0 {
-			return nil, diag.Errorf("E0404", "Only one of the properties are allowed [%s OR %s]", propSkipNodes, propFailNodes)
+			return nil, diag.Errorf("E0404", "Only one of the properties are allowed [%s OR %s]", workflowdef.SkipNodesProperty, propFailNodes)
 		}
 		return slices.DeleteFunc(slices.Clone(nodes), func(n *Node) bool { return n.Status != OK }), nil
 	}

@@ -143,7 +143,7 @@ func (s *Service) draft(ctx context.Context, j *Job, submission Submission, keep
 	}
 	j.AppPath = plan.Conf[job.Workflow.PathProperty()]
 	j.Group = job.ACL(plan.Conf)
-	j.ExternalID = plan.Conf[propExternalID]
+	j.ExternalID = plan.Conf[workflowdef.ExternalIDProperty]
 	j.Machine = plan.machine().Name
 
 	j.Name, err = el.Evaluate(plan.app.Name, el.Scope{Properties: plan.Conf})
@@ -181,9 +181,9 @@ func (s *Service) read(ctx context.Context, submission Submission) (*plan, error
 		return nil, err
 	}
 
-	sources := props.SplitList(received.Values[propDefaultFiles])
+	sources := workflowdef.SharedDefaults(received.Values)
 	if app.Dir != "" {
-		sources = append(sources, paths.Join(app.Dir, "config-default.xml"))
+		sources = slices.Insert(sources, 0, paths.Join(app.Dir, workflowdef.DefaultsFile))
 	}
 	defaults, err := job.ReadDefaults(ctx, files, sources...)
 	if diag.Code(err) == malformed {

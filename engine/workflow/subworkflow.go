@@ -2,37 +2,26 @@ package workflow
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/howdah/howdah/engine/action"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/hpdl/diag"
-	"github.com/howdah/howdah/hpdl/paths"
 	"github.com/howdah/howdah/hpdl/props"
-	"github.com/howdah/howdah/hpdl/xmldoc"
+	"github.com/howdah/howdah/hpdl/workflowdef"
 )
 
 const (
 	subWorkflowType = "sub-workflow"
-	maxDepth        = 50
 	// childCheck is a safety net: a child tells its parent of each change.
 	childCheck = time.Hour
-
-	propDepth       = "oozie.action.subworkflow.depth"
-	propParent      = "oozie.wf.parent.id"
-	propSuperParent = "oozie.wf.superparent.id"
-	propLibPath     = "oozie.libpath"
-	propInheritLibs = "oozie.wf.subworkflow.classpath.inheritance"
 )
 
 var errChildBusy = errors.New("is still being cleaned up")
@@ -142,14 +131,8 @@ func childRefused(refusal *diag.Error) error {
 	return action.Faultf(action.Error, code, "%v", refusal)
 }
 
-// submission layers the child's properties: the parent's if propagated, its
-// oozie.* properties regardless, then the action's own.
+// submission is the request for the attempt's child.
 func (w subWorkflows) submission(ctx context.Context, a *action.Attempt, parent *plan) (Submission, error) {
-	depth, _ := strconv.Atoi(parent.Conf[propDepth])
-	depth = max(depth, 0) + 1
-	if depth > maxDepth {
-		return Submission{}, action.Faultf(action.Error, "SUBWF001", "Depth [%d] cannot exceed maximum subworkflow depth [%d]", depth, maxDepth)
-	}
 	j, err := w.s.loadJob(ctx, a.Job.ID)
 	if err != nil {
 		return Submission{}, err
@@ -160,31 +143,15 @@ func (w subWorkflows) submission(ctx context.Context, a *action.Attempt, parent 
 		ancestors: append(slices.Clip(j.Ancestors), Ancestor{j.ID, a.Job.Run}),
 		Watchers:  []string{nodeKey(j.ID, a.Job.Run, a.Node).String()},
 	}
-	propagate := a.Body.SelectElement("propagate-configuration") != nil
-	if propagate {
+	if workflowdef.Propagates(a.Body) {
 		submission.global = parent.app.GlobalFor(parent.Global)
 	}
-	inherited := props.Traced{Values: props.Map{}, Traces: parent.Traces}
-	for name, value := range parent.Conf {
-		if propagate || strings.HasPrefix(name, "oozie.") || name == "group.name" {
-			inherited.Values[name] = value
-		}
+	from := workflowdef.Parent{ID: j.ID, ParentID: j.Parent, Dir: parent.Dir, Conf: props.Traced{Values: parent.Conf, Traces: parent.Traces}}
+	conf, err := from.LayerChild(a.Body, a.Traces)
+	if err != nil {
+		return Submission{}, action.Faultf(action.Error, diag.Code(err), "%s", diag.Message(err))
 	}
-	own := props.Traced{Values: props.FromElement(a.Body.SelectElement("configuration")), Traces: a.Traces}
-	handed := props.MergeTraced(inherited, own)
-	conf := props.Merge(handed.Values, props.Map{
-		job.Workflow.PathProperty(): xmldoc.Text(a.Body, "app-path"),
-		propParent:                  j.ID,
-		propSuperParent:             cmp.Or(parent.Conf[propSuperParent], j.Parent, j.ID),
-		propDepth:                   strconv.Itoa(depth),
-	})
-	for _, parentsOwn := range []string{propNotifyJob, propExternalID, propSkipNodes} {
-		delete(conf, parentsOwn)
-	}
-	if conf.Bool(propInheritLibs, false) {
-		conf[propLibPath] = strings.Join(append(props.SplitList(conf[propLibPath]), paths.Join(parent.Dir, "lib")), ",")
-	}
-	submission.Conf, submission.Traces = conf, handed.Traces
+	submission.Conf, submission.Traces = conf.Values, conf.Traces
 	return submission, nil
 }
 

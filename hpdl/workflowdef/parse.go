@@ -56,7 +56,6 @@ func (l *Language) read(doc *xmldoc.Document) (*App, diag.Problems) {
 	}
 	app := &App{
 		Name: attribute(root, "name"), Text: doc.Text, doc: doc, language: l,
-		Parameters:  root.SelectElement("parameters"),
 		Global:      root.SelectElement("global"),
 		Credentials: root.SelectElement("credentials"),
 		SLA:         root.SelectElement("info"),
