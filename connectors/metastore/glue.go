@@ -19,9 +19,32 @@ import (
 // glueBatch is Glue's limit on the partitions in one delete.
 const glueBatch = 25
 
+type glueCall[In, Out any] func(context.Context, *In, ...func(*glue.Options)) (*Out, error)
+
+// glueClient is the calls of the SDK's client that are used. If the client itself could
+// be reached from an interface, the linker would keep its hundreds of other calls in
+// any program that has templates, which costs megabytes.
+type glueClient struct {
+	getTable             glueCall[glue.GetTableInput, glue.GetTableOutput]
+	getPartition         glueCall[glue.GetPartitionInput, glue.GetPartitionOutput]
+	getPartitions        glueCall[glue.GetPartitionsInput, glue.GetPartitionsOutput]
+	batchDeletePartition glueCall[glue.BatchDeletePartitionInput, glue.BatchDeletePartitionOutput]
+	deleteTable          glueCall[glue.DeleteTableInput, glue.DeleteTableOutput]
+}
+
+func newGlueClient(config aws.Config) *glueClient {
+	c := glue.NewFromConfig(config)
+	return &glueClient{c.GetTable, c.GetPartition, c.GetPartitions, c.BatchDeletePartition, c.DeleteTable}
+}
+
+// GetPartitions serves the SDK's paginator.
+func (c *glueClient) GetPartitions(ctx context.Context, input *glue.GetPartitionsInput, options ...func(*glue.Options)) (*glue.GetPartitionsOutput, error) {
+	return c.getPartitions.do(ctx, input, options...)
+}
+
 // glueTable is a table in the Glue catalog.
 type glueTable struct {
-	client *glue.Client
+	client *glueClient
 	// catalogID is nil for the catalog of the caller's own account.
 	catalogID       *string
 	database, table *string
@@ -38,9 +61,9 @@ func (c *Glue) Open(config aws.Config, store Metastore, uri URI) (Table, error) 
 	}
 	client, ok := c.clients.Load(config.Region)
 	if !ok {
-		client, _ = c.clients.LoadOrStore(config.Region, glue.NewFromConfig(config))
+		client, _ = c.clients.LoadOrStore(config.Region, newGlueClient(config))
 	}
-	g := glueTable{client: client.(*glue.Client), database: &uri.Database, table: &uri.Table}
+	g := glueTable{client: client.(*glueClient), database: &uri.Database, table: &uri.Table}
 	if store.CatalogID != "" {
 		g.catalogID = &store.CatalogID
 	}
@@ -49,12 +72,12 @@ func (c *Glue) Open(config aws.Config, store Metastore, uri URI) (Table, error) 
 
 func (glueTable) close() {}
 
-// callGlue makes one call, in which the SDK repeats what is throttled or lost, and
-// puts its error in the terms of Table.
-func callGlue[In, Out any](ctx context.Context, operation func(context.Context, In, ...func(*glue.Options)) (Out, error), input In) (Out, error) {
+// do makes one call, in which the SDK repeats what is throttled or lost, and puts
+// its error in the terms of Table.
+func (call glueCall[In, Out]) do(ctx context.Context, input *In, options ...func(*glue.Options)) (*Out, error) {
 	timed, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	output, err := operation(timed, input)
+	output, err := call(timed, input, options...)
 	return output, glueError(ctx, err)
 }
 
@@ -91,7 +114,7 @@ func fromAnotherService(err error) bool {
 }
 
 func (g glueTable) partitionKeys(ctx context.Context) (keys []string, err error) {
-	reply, err := callGlue(ctx, g.client.GetTable, &glue.GetTableInput{CatalogId: g.catalogID, DatabaseName: g.database, Name: g.table})
+	reply, err := g.client.getTable.do(ctx, &glue.GetTableInput{CatalogId: g.catalogID, DatabaseName: g.database, Name: g.table})
 	if err != nil || reply.Table == nil {
 		return nil, err
 	}
@@ -104,7 +127,7 @@ func (g glueTable) partitionKeys(ctx context.Context) (keys []string, err error)
 func (g glueTable) partitions(ctx context.Context, keys, wanted []string) ([][]string, error) {
 	if !slices.Contains(wanted, "") {
 		input := &glue.GetPartitionInput{CatalogId: g.catalogID, DatabaseName: g.database, TableName: g.table, PartitionValues: wanted}
-		if _, err := callGlue(ctx, g.client.GetPartition, input); err != nil {
+		if _, err := g.client.getPartition.do(ctx, input); err != nil {
 			return nil, unlessAbsent(err)
 		}
 		return [][]string{wanted}, nil
@@ -132,11 +155,9 @@ func (g glueTable) search(ctx context.Context, expression *string) (found [][]st
 		CatalogId: g.catalogID, DatabaseName: g.database, TableName: g.table, Expression: expression, ExcludeColumnSchema: new(true),
 	})
 	for pages.HasMorePages() {
-		timed, cancel := context.WithTimeout(ctx, callTimeout)
-		page, err := pages.NextPage(timed)
-		cancel()
+		page, err := pages.NextPage(ctx)
 		if err != nil {
-			return nil, glueError(ctx, err)
+			return nil, err
 		}
 		for _, partition := range page.Partitions {
 			found = append(found, partition.Values)
@@ -151,7 +172,7 @@ func (g glueTable) dropPartitions(ctx context.Context, partitions [][]string) er
 		for _, values := range batch {
 			input.PartitionsToDelete = append(input.PartitionsToDelete, types.PartitionValueList{Values: values})
 		}
-		reply, err := callGlue(ctx, g.client.BatchDeletePartition, input)
+		reply, err := g.client.batchDeletePartition.do(ctx, input)
 		if err != nil {
 			return err
 		}
@@ -167,6 +188,6 @@ func (g glueTable) dropPartitions(ctx context.Context, partitions [][]string) er
 }
 
 func (g glueTable) dropTable(ctx context.Context) error {
-	_, err := callGlue(ctx, g.client.DeleteTable, &glue.DeleteTableInput{CatalogId: g.catalogID, DatabaseName: g.database, Name: g.table})
+	_, err := g.client.deleteTable.do(ctx, &glue.DeleteTableInput{CatalogId: g.catalogID, DatabaseName: g.database, Name: g.table})
 	return err
 }
