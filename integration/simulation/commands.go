@@ -146,7 +146,7 @@ func (w *world) request(verb string, j *tracked) func(context.Context, *engine.E
 	members := pick(&w.scheduler, "one", "two", "one,two", "one,two")
 	failedOnly, refresh := w.oneIn(2), w.oneIn(2)
 	alteration := pick(&w.scheduler, "concurrency=1", "concurrency=2", "pausetime=", "pausetime="+date(w.began.Add(time.Duration(w.random.IntN(5)-2)*frequency)))
-	if !w.stormy {
+	if !w.faulty {
 		alteration = "pausetime="
 	}
 	command := engine.Command{Verb: job.Verb(verb)}

@@ -47,7 +47,7 @@ func outputFolder(a *coordinator.Action) string { return path.Base(path.Dir(a.Ou
 func (w *world) planReruns(j *tracked) {
 	for range w.random.IntN(4) {
 		w.after(stormTime/4+w.upTo(stormTime*3/4), func() {
-			if w.stormy {
+			if w.faulty {
 				w.give(rerun, j)
 			}
 		})

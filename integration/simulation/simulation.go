@@ -42,7 +42,7 @@ type world struct {
 	began  time.Time
 	report Report
 
-	stormy    bool
+	faulty    bool
 	chances   map[Fault]float64
 	throttled map[string]time.Time
 
@@ -106,7 +106,7 @@ func (w *world) play() {
 	for range 2 + w.random.IntN(2) {
 		w.processes = append(w.processes, w.newProcess())
 	}
-	w.stormy, w.commandsLeft = true, pick(&w.scheduler, 0, 3, 6, 12, 24)
+	w.faulty, w.commandsLeft = true, pick(&w.scheduler, 0, 3, 6, 12, 24)
 	w.chooseFaults()
 	for range w.commandsLeft / 3 {
 		w.after(w.upTo(stormTime), w.randomCommand)
@@ -117,7 +117,7 @@ func (w *world) play() {
 	w.runUntil(func() bool { return time.Since(w.began) > stormTime })
 
 	w.logf("the faults stop")
-	w.stormy = false
+	w.faulty = false
 	w.commandsLeft = 0
 	w.chances = nil
 	w.rest()
