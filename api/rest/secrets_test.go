@@ -75,7 +75,7 @@ func TestMaskedTextDoesNotComeBackAsData(t *testing.T) {
 	s.wantRealValues(wf)
 	s.must("alice", changes[1], s.shownConf(coord).XML())
 	s.must("alice", rerunFirst, s.shownConf(coord).XML())
-	s.settle(coord)
+	s.awaitIdle(coord)
 	s.wantRealValues(string(decode[wire.CoordinatorAction](t, s.must("alice", "GET /v2/job/"+coord+"@1", "")).ExternalID))
 }
 

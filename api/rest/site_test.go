@@ -246,11 +246,11 @@ func (s *site) submit(user, query string, conf props.Map) string {
 func (s *site) run(user, app string, more ...string) string {
 	s.t.Helper()
 	id := s.submit(user, "action=start", s.conf(app, more...))
-	s.settle(id)
+	s.awaitIdle(id)
 	return id
 }
 
-func (s *site) settle(id string) {
+func (s *site) awaitIdle(id string) {
 	s.t.Helper()
 	switch id[len(id)-1] {
 	case 'W':
@@ -259,7 +259,7 @@ func (s *site) settle(id string) {
 		s.await(id+"@1", "SUCCEEDED", "KILLED")
 		s.await(id+"@3", "WAITING")
 	default:
-		s.settle(s.coordinatorOf(id))
+		s.awaitIdle(s.coordinatorOf(id))
 	}
 }
 

@@ -128,12 +128,12 @@ func compareClients(t *testing.T, s *site) {
 		switch mark {
 		case "", "#":
 			continue
-		case "await", "settle":
+		case "await", "idle":
 			for world := range worlds {
 				if args := words(world); mark == "await" {
 					s.await(args[0], args[1])
 				} else {
-					s.settle(args[0])
+					s.awaitIdle(args[0])
 				}
 			}
 			continue

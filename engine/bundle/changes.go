@@ -1,6 +1,7 @@
 package bundle
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -28,11 +29,8 @@ func (n *changes) Places() store.Places {
 
 func (s *Service) changes(ctx context.Context, id string) (*changes, error) {
 	none := &changes{Job: id}
-	found, err := store.Load[changes](ctx, s.p.Records, none.Key())
-	if errors.Is(err, store.ErrNotFound) {
-		return none, nil
-	}
-	return found, err
+	found, err := store.Find[changes](ctx, s.p.Records, none.Key())
+	return cmp.Or(found, none), err
 }
 
 // MarkChanged is what a coordinator's notification does. It returns once a roll-up that will see the change is due.

@@ -19,7 +19,7 @@ import (
 // As in Oozie, a command that does not apply to the job's status does nothing. A user's command comes through
 // engine.Command, which checks their rights.
 func (s *Service) Command(ctx context.Context, id string, command job.Command) error {
-	err := store.Retry(ctx, func() error {
+	return s.carryOut(ctx, id, func() error {
 		j, err := s.Job(ctx, id)
 		if err != nil {
 			return err
@@ -30,10 +30,6 @@ func (s *Service) Command(ctx context.Context, id string, command job.Command) e
 		}
 		return s.save(ctx, j, j.Record(s.p.Now(), command)...)
 	})
-	if err == nil {
-		s.carryOut(ctx, id)
-	}
-	return err
 }
 
 // take changes the job as a command says, and reports whether that applies to the job's status.
@@ -58,17 +54,21 @@ func (j *Job) take(command job.Command, now time.Time) (applies bool, err error)
 	return true, nil
 }
 
-// carryOut passes a stored command on at once. A wake-up makes up for a failure here.
-func (s *Service) carryOut(ctx context.Context, id string) {
+// carryOut stores a command by calling commit, and passes it on at once. A wake-up makes up for a failure to pass it on.
+func (s *Service) carryOut(ctx context.Context, id string, commit func() error) error {
+	if err := store.Retry(ctx, commit); err != nil {
+		return err
+	}
 	if err := s.Wake(ctx, job.Bundle.Key(id)); err != nil {
 		s.p.Log.WarnContext(ctx, "command left to a wake-up", "job", id, "error", err)
 	}
+	return nil
 }
 
 // checkedCommand is for a command that the coordinators could refuse. prepare checks it with
 // them all, changes the job, and returns what else to store. Only then is it passed on.
 func (s *Service) checkedCommand(ctx context.Context, id string, command job.Command, prepare func(*Job) ([]store.Change, error)) error {
-	err := store.Retry(ctx, func() error {
+	return s.carryOut(ctx, id, func() error {
 		j, err := s.afterLastCommand(ctx, id)
 		if err != nil {
 			return err
@@ -80,10 +80,6 @@ func (s *Service) checkedCommand(ctx context.Context, id string, command job.Com
 		}
 		return s.save(ctx, j, append(changes, others...)...)
 	})
-	if err == nil {
-		s.carryOut(ctx, id)
-	}
-	return err
 }
 
 // Change sets the pause time or the end time of a bundle and its coordinators, or of none if

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/howdah/howdah/engine/job"
@@ -58,44 +57,68 @@ func (s *Service) KillActions(ctx context.Context, id, user string, scope Scope)
 	return s.load(ctx, id, killed)
 }
 
-// IgnoreActions leaves failed, killed and timed-out actions out of the job's
-// status. It refuses a scope with any other. To ignore a job, Change its status.
+// IgnoreActions leaves failed, killed and timed-out actions out of the job's status, and returns
+// them. It refuses a scope with any other. To ignore a job, Change its status.
 func (s *Service) IgnoreActions(ctx context.Context, id, user string, scope Scope) ([]*Action, error) {
-	ignorable := func(a *Action) bool { return slices.Contains([]ActionStatus{Failed, Killed, TimedOut}, a.Status) }
-	chosen, err := s.choose(ctx, id, scope, "E1024", "Cannot ignore", ignorable)
-	if err != nil {
-		return nil, err
-	}
-	return s.commandEach(ctx, id, job.Command{Verb: job.Ignore, Detail: scope.String(), User: user}, chosen, func(t *turn, a *entry) error {
-		if ended := a.Ended; ignorable(a.Action) {
-			t.setStatus(a, Ignored)
-			a.Ended = ended
-		}
-		return nil
-	})
-}
-
-// choose returns the numbers in a scope, and refuses unless there are some and all are eligible.
-func (s *Service) choose(ctx context.Context, id string, scope Scope, code, refusal string, eligible func(*Action) bool) (chosen numbers, err error) {
 	actions, err := s.Select(ctx, id, scope)
 	if err != nil {
 		return nil, err
 	}
 	if len(actions) == 0 {
-		return nil, diag.Errorf(code, "%s: there is no action [%s]", refusal, scope)
+		return nil, diag.Errorf("E1024", "Cannot ignore: there is no action [%s]", scope)
 	}
 	const named = 10
 	var others []string
 	for _, a := range actions {
-		chosen = chosen.with(a.Number, a.Number)
-		if !eligible(a) && len(others) < named {
+		if !a.ignorable() && len(others) < named {
 			others = append(others, fmt.Sprintf("action %d is %s", a.Number, a.Status))
 		}
 	}
 	if len(others) > 0 {
-		return nil, diag.Errorf(code, "%s: %s", refusal, strings.Join(others, ", "))
+		return nil, diag.Errorf("E1024", "Cannot ignore: %s", strings.Join(others, ", "))
 	}
-	return chosen, nil
+
+	defer s.carryOut(ctx, id)
+	command := job.Command{Verb: job.Ignore, Detail: scope.String(), User: user}
+	for done := 0; done < len(actions); {
+		var count int
+		err := s.commit(ctx, id, func(t *turn) (err error) {
+			if done == 0 {
+				t.record(command)
+			}
+			count, err = t.ignore(actions[done:], command)
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+		done += count
+	}
+	return actions, nil
+}
+
+func (a *Action) ignorable() bool {
+	return a.Status == Failed || a.Status == Killed || a.Status == TimedOut
+}
+
+// ignore ignores as many of the actions as fit in the commit, and replaces those with their new records.
+func (t *turn) ignore(actions []*Action, command job.Command) (count int, err error) {
+	for ; count < len(actions) && t.fits(updateWrites); count++ {
+		number := actions[count].Number
+		a, err := t.action(number)
+		if a == nil {
+			return 0, cmp.Or(err, noAction(t.job.ID, number))
+		}
+		a.take(t.now, command)
+		if a.ignorable() {
+			ended := a.Ended
+			t.setStatus(a, Ignored)
+			a.Ended = ended
+		}
+		t.job.give(orderLook, span(number, number))
+		actions[count] = a.Action
+	}
+	return count, nil
 }
 
 // command commits a user's change to a job, and then carries it out.
@@ -105,38 +128,6 @@ func (s *Service) command(ctx context.Context, id string, change func(*turn) err
 	}
 	s.carryOut(ctx, id)
 	return nil
-}
-
-// commandEach changes actions, as many to a commit as fit, and returns them as changed.
-func (s *Service) commandEach(ctx context.Context, id string, command job.Command, chosen numbers, change func(*turn, *entry) error) (changed []*Action, err error) {
-	defer s.carryOut(ctx, id)
-	for len(chosen) > 0 {
-		var rest numbers
-		var batch []*Action
-		err := s.commit(ctx, id, func(t *turn) error {
-			if len(changed) == 0 {
-				t.record(command)
-			}
-			for rest, batch = chosen, nil; len(rest) > 0 && t.fits(updateWrites); rest = rest.without(rest.lowest(), rest.lowest()) {
-				a, err := t.action(rest.lowest())
-				if a == nil {
-					return cmp.Or(err, noAction(id, rest.lowest()))
-				}
-				a.take(t.now, command)
-				if err := change(t, a); err != nil {
-					return err
-				}
-				batch = append(batch, a.Action)
-				t.job.give(orderLook, span(a.Number, a.Number))
-			}
-			return nil
-		})
-		if err != nil {
-			return nil, err
-		}
-		chosen, changed = rest, append(changed, batch...)
-	}
-	return changed, nil
 }
 
 func (s *Service) commit(ctx context.Context, id string, change func(*turn) error) error {
