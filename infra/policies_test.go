@@ -95,6 +95,9 @@ func TestWhatThePoliciesForbid(t *testing.T) {
 			t.Errorf("a job may %s", r.action)
 		}
 	}
+	if !m.policyOf(t, "task").allows(as("task", "secretsmanager:GetSecretValue", secretARN("howdah/ssh"))) {
+		t.Error("the ssh action cannot read its key")
+	}
 	if !m.policyOf(t, "Machine").allows(request{action: "lambda:InvokeFunction", resource: cloud.ARN("lambda", "function:Howdah-task")}) {
 		t.Error("executions cannot call the task function")
 	}

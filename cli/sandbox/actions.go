@@ -29,7 +29,7 @@ func (env *environment) replaceExecutors(executors map[string]action.Executor) {
 	alone.Metastores = nil
 	thisMachine := &action.Host{Settings: &alone}
 	launch.Confine(thisMachine, env.confine)
-	for _, t := range env.types.All() {
+	for _, t := range env.types.All {
 		e := &executor{environment: env, actionType: t}
 		switch t.Sandbox.Mode {
 		case action.Run, action.RunAndRecord:

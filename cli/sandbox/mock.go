@@ -35,11 +35,8 @@ func note(a *action.Attempt, how string, lines []string) {
 
 // mock notes what an attempt would do, carries out its <prepare>, and ends it as the rule says.
 func (e *executor) mock(ctx context.Context, a *action.Attempt, how string, rule *Rule) (action.Result, error) {
-	preview, err := e.preview(ctx, a)
+	preview, err := e.prepare(ctx, a)
 	if err != nil {
-		return action.Result{}, err
-	}
-	if err := e.prepare(ctx, preview); err != nil {
 		return action.Result{}, err
 	}
 	if e.actionType.Sandbox.Mode == action.Mock || e.actionType.Sandbox.Mode == action.MockUnlessReal {
@@ -64,12 +61,13 @@ func (e *executor) mock(ctx context.Context, a *action.Attempt, how string, rule
 	return result, nil
 }
 
-// prepare does in the sandbox what a launcher would do on the cluster.
-func (e *executor) prepare(ctx context.Context, preview action.Preview) error {
-	if preview.Prepare == nil {
-		return nil
+// prepare returns an attempt's preview, and does in the sandbox what its <prepare> would do on the cluster.
+func (e *executor) prepare(ctx context.Context, a *action.Attempt) (action.Preview, error) {
+	preview, err := e.preview(ctx, a)
+	if err != nil || preview.Prepare == nil {
+		return preview, err
 	}
-	return preview.Prepare(ctx, e.disk.view())
+	return preview, preview.Prepare(ctx, e.disk.view())
 }
 
 // preview says what an attempt would do on the cluster that it names, whether or not the settings know that.

@@ -21,11 +21,7 @@ const defaultFS = "viewfs://sandbox"
 // startReal runs an action on this machine, whichever cluster it names.
 func (e *executor) startReal(ctx context.Context, a *action.Attempt) (action.Result, error) {
 	if !a.Recovering && a.Body.SelectElement("prepare") != nil {
-		preview, err := e.preview(ctx, a)
-		if err != nil {
-			return action.Result{}, err
-		}
-		if err := e.prepare(ctx, preview); err != nil {
+		if _, err := e.prepare(ctx, a); err != nil {
 			return action.Result{}, err
 		}
 	}

@@ -110,7 +110,7 @@ func (a *App) GlobalFor(inherited string) string {
 // The result may still name no resource manager or name node.
 func (a *App) EffectiveBody(node *Node, inherited string, defaults props.Map) (*etree.Element, error) {
 	body := xmldoc.Copy(node.Body)
-	inherits := a.language.inherits[node.Type]
+	inherits := a.language.Inherits[node.Type]
 	if inherits == (Inherits{}) {
 		return body, nil
 	}

@@ -13,7 +13,7 @@ import (
 )
 
 // types is the one line of registration.
-var types = builtin.Types.With(stamp)
+var types = action.NewTypes(append([]action.Type{stamp}, builtin.Types.All...)...)
 
 // stamp is a made-up action type. Nothing in the name or the form of a <seal> says that it is a secret.
 var stamp = action.Type{

@@ -53,6 +53,17 @@ func (r *run) makeFolder(ctx context.Context, uri string) error {
 	return r.Files.Mkdir(ctx, uri, mask.Folder())
 }
 
+// withParents calls create, and once more after it has made the folders above uri, if those were missing.
+func (r *run) withParents(ctx context.Context, uri string, create func() error) error {
+	if err := create(); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if err := r.makeFolder(ctx, paths.Dir(uri)); err != nil {
+		return err
+	}
+	return create()
+}
+
 func (r *run) touchz(ctx context.Context, command *etree.Element) error {
 	uri, err := r.path(command, "path")
 	if err != nil {
@@ -63,14 +74,7 @@ func (r *run) touchz(ctx context.Context, command *etree.Element) error {
 	if err != nil {
 		return err
 	}
-	mode := mask.File()
-	err = r.Files.Touch(ctx, uri, mode)
-	if errors.Is(err, fs.ErrNotExist) {
-		err = r.makeFolder(ctx, paths.Dir(uri))
-		if err == nil {
-			err = r.Files.Touch(ctx, uri, mode)
-		}
-	}
+	err = r.withParents(ctx, uri, func() error { return r.Files.Touch(ctx, uri, mask.File()) })
 	if !errors.Is(err, fs.ErrExist) {
 		return err
 	}

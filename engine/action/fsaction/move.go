@@ -159,13 +159,7 @@ func (r *run) rename(ctx context.Context, source filesystem.Info, to string) err
 		return r.Files.Overwrite(ctx, source.URI, to)
 	}
 	// A local file replaces another, and missing parents are made.
-	err := r.Files.Overwrite(ctx, source.URI, to)
-	if errors.Is(err, fs.ErrNotExist) {
-		err = r.makeFolder(ctx, paths.Dir(to))
-		if err == nil {
-			err = r.Files.Overwrite(ctx, source.URI, to)
-		}
-	}
+	err := r.withParents(ctx, to, func() error { return r.Files.Overwrite(ctx, source.URI, to) })
 	if refusal, ok := errors.AsType[*filesystem.Refusal](err); ok && refusal.Exception == "ParentNotDirectoryException" {
 		return failf("FileAlreadyExistsException", "%v", err)
 	}
