@@ -4,8 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"net/http"
-	"strings"
 
 	"github.com/howdah/howdah/api/wire"
 )
@@ -15,8 +13,6 @@ type serverKind int
 
 const (
 	howdahServer serverKind = iota + 1
-	// firstRelease is a Howdah that takes tokens, but no idempotency keys.
-	firstRelease
 	// otherServer is Oozie, or anything else.
 	otherServer
 )
@@ -45,9 +41,6 @@ func (c *Call) identify(ctx context.Context) error {
 	case !ok || refused.status == 0 || mayPass(err):
 		// It may be Howdah, which would take a request without its token for another user's.
 		return err
-	case refused.status == http.StatusNotFound && strings.HasSuffix(refused.message, "the API is under /oozie/v2"):
-		// A later Howdah says the same when the URL's path is wrong, and then refuses the request too.
-		c.client.server = firstRelease
 	default:
 		c.client.server = otherServer
 	}

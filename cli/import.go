@@ -111,12 +111,8 @@ func (c *Call) connectToHowdah(ctx context.Context) (err error) {
 	if err := c.identify(ctx); err != nil {
 		return err
 	}
-	address := c.client.base.Redacted()
-	switch c.client.server {
-	case firstRelease:
-		return fmt.Errorf("%s is not the API of a Howdah that can keep jobs' pauses: upgrade a server of the first release, or end the URL with /oozie", address)
-	case otherServer:
-		return fmt.Errorf("%s is not a Howdah server: name the new server with -oozie or OOZIE_URL, and the old one with -from", address)
+	if c.client.server != howdahServer {
+		return fmt.Errorf("%s is not a Howdah server: name the new server with -oozie or OOZIE_URL, and the old one with -from", c.client.base.Redacted())
 	}
 	return nil
 }

@@ -69,11 +69,8 @@ func (c *Call) submitJob(ctx context.Context, r request, target *url.URL, header
 		return body, err
 	}
 	advice := "look for it with `" + c.Name + " jobs` before you submit it again"
-	switch c.client.server {
-	case howdahServer:
+	if c.client.server == howdahServer {
 		advice = fmt.Sprintf("to submit it again without making a second, add -D%s%s=%s", headerPrefix, keyHeader, header.Get(keyHeader))
-	case firstRelease:
-		advice += ". The server runs Howdah's first release; once it is upgraded, submissions are retried safely"
 	}
 	return nil, fmt.Errorf("%w\nThe job may have been made: %s", err, advice)
 }

@@ -46,7 +46,6 @@ func answer(status int, code, body string) http.HandlerFunc {
 
 var (
 	asHowdah       = answer(http.StatusOK, "", `{"product":"Howdah"}`)
-	asFirstRelease = answer(http.StatusNotFound, "E0301", `{"errorMessage":"E0301: Invalid resource [/oozie/v2/howdah]; the API is under /oozie/v2"}`)
 	asOozie        = answer(http.StatusNotFound, "", "<html>Not Found</html>")
 	created        = answer(http.StatusCreated, "", `{"id":"1-W"}`)
 	gatewayTimeout = answer(http.StatusGatewayTimeout, "", "")
@@ -109,7 +108,6 @@ func TestASubmissionIsRepeatedOnlyToHowdah(t *testing.T) {
 		"safe mode":       {[]http.HandlerFunc{asHowdah, answer(http.StatusServiceUnavailable, "E0002", "")}, 1, "E0002"},
 		"Oozie hangs up":  {[]http.HandlerFunc{asOozie, hangUp, created}, 1, "may have been made"},
 		"Oozie fails":     {[]http.HandlerFunc{asOozie, gatewayTimeout, created}, 1, "may have been made"},
-		"first release":   {[]http.HandlerFunc{asFirstRelease, hangUp, created}, 1, "first release"},
 	} {
 		for _, line := range []string{"job -run -Da=b", "job -submit -Da=b", "sqoop -Da=b -command version"} {
 			headers, output := script(t, line, c.answers...)
@@ -142,7 +140,6 @@ func TestTheTokenGoesOnlyToHowdah(t *testing.T) {
 		output  string
 	}{
 		"Howdah":             {[]http.HandlerFunc{asHowdah, empty}, []string{"", token}, ""},
-		"its first release":  {[]http.HandlerFunc{asFirstRelease, empty}, []string{"", token}, ""},
 		"after a hiccup":     {[]http.HandlerFunc{gatewayTimeout, asHowdah, empty}, []string{"", "", token}, "Trying again"},
 		"never answering":    {[]http.HandlerFunc{gatewayTimeout}, make([]string, maxTries), "Error: HTTP error code: 504"},
 		"Oozie":              {[]http.HandlerFunc{asOozie, empty}, []string{"", ""}, ""},
@@ -160,8 +157,5 @@ func TestTheTokenGoesOnlyToHowdah(t *testing.T) {
 	headers, _ := script(t, "job -poll 1-W", asHowdah, running, answer(http.StatusOK, "", `{"status":"KILLED"}`))
 	if sent := values(headers, "Authorization"); !slices.Equal(sent, []string{"", token, token}) {
 		t.Errorf("a command of several requests sent %q", sent)
-	}
-	if _, output := script(t, "import --from http://old.test/oozie", asFirstRelease); !strings.Contains(output, "upgrade a server of the first release") {
-		t.Errorf("an import into the first release said %q", output)
 	}
 }

@@ -11,8 +11,9 @@ import (
 	"time"
 )
 
-// Format is the version of the records' layout. It is each item's first byte.
-const Format = 1
+// Format is the version of the records' layout. It is each item's first byte. Records of
+// every earlier format are read too, and take this one when they are next saved.
+const Format = 2
 
 // An item's second byte tells whether the rest is the record's JSON, or the name of a blob that holds it.
 const (
@@ -210,8 +211,8 @@ func (r *Records) encode(ctx context.Context, record Record) ([]byte, error) {
 
 // Decode reads an item into a record of its type.
 func (r *Records) Decode(ctx context.Context, item Item, record Record) error {
-	if len(item.Data) < 2 || item.Data[0] != Format {
-		return fmt.Errorf("read %s: the record is not in format %d: a newer Howdah wrote it, or it is damaged", item.Key, Format)
+	if len(item.Data) < 2 || item.Data[0] == 0 || item.Data[0] > Format {
+		return fmt.Errorf("read %s: the record is not in format %d or an earlier one: a newer Howdah wrote it, or it is damaged", item.Key, Format)
 	}
 	text := item.Data[2:]
 	if item.Data[1] == spilled {

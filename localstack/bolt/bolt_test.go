@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -45,4 +46,35 @@ func TestAStoreOfANewerFormatIsRefusedUntouched(t *testing.T) {
 	if after, _ := os.ReadFile(path); !bytes.Equal(before, after) {
 		t.Error("the file was changed")
 	}
+}
+
+func TestAnOlderStoreTakesThePresentFormatWithItsFirstWrite(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "db")
+	table, err := Open(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := table.db.Update(func(tx *bbolt.Tx) error { return tx.Bucket(aboutBucket).Put(formatKey, []byte("1")) }); err != nil {
+		t.Fatal(err)
+	}
+	table.Close()
+	table, err = Open(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer table.Close()
+	expect := func(want int) {
+		t.Helper()
+		_ = table.db.View(func(tx *bbolt.Tx) error {
+			if got := string(tx.Bucket(aboutBucket).Get(formatKey)); got != strconv.Itoa(want) {
+				t.Errorf("the format is %s, want %d", got, want)
+			}
+			return nil
+		})
+	}
+	expect(1)
+	if err := table.Commit(t.Context(), store.Write{Op: store.Put, Key: store.Key{Partition: "p", Sort: "s"}, Data: []byte("x")}); err != nil {
+		t.Fatal(err)
+	}
+	expect(store.Format)
 }

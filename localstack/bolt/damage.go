@@ -64,6 +64,9 @@ func (t *Table) update(write func(*bbolt.Tx) error) error {
 		if err := write(tx); err != nil {
 			return err
 		}
+		if err := t.markFormat(tx); err != nil {
+			return err
+		}
 		return tx.Commit()
 	})
 	t.unwritable = errors.Is(err, ErrDamaged)

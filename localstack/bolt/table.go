@@ -28,6 +28,8 @@ type Table struct {
 	damage atomic.Pointer[error]
 	// unwritable says that a commit has met damage. Only the caller that is writing uses it.
 	unwritable bool
+	// hasPresentFormat says that the file is marked with store.Format. The same caller uses it.
+	hasPresentFormat bool
 
 	mu sync.Mutex
 	// queue holds the commits that wait for the next transaction.
@@ -61,7 +63,7 @@ func (t *Table) open(path string) (err error) {
 	if err != nil {
 		return explainOpen(err)
 	}
-	return prepare(t.db)
+	return t.prepare()
 }
 
 // explainOpen says what to do about an error of bbolt.Open. One that is not the system's is about the file's content.
@@ -75,30 +77,46 @@ func explainOpen(err error) error {
 	return damaged(err)
 }
 
-// prepare lays out a new file, and refuses one of another format without touching it.
-func prepare(db *bbolt.DB) error {
-	want := strconv.Itoa(store.Format)
-	found := ""
-	err := db.View(func(tx *bbolt.Tx) error {
+// prepare lays out a new file, and refuses one of a newer format without touching it.
+func (t *Table) prepare() error {
+	var found string
+	err := t.db.View(func(tx *bbolt.Tx) error {
 		if about := tx.Bucket(aboutBucket); about != nil {
 			found = string(about.Get(formatKey))
 		}
 		return nil
 	})
-	switch {
-	case err != nil || found == want:
+	if err != nil {
 		return err
-	case found != "":
-		return fmt.Errorf("the store is in format %s, and this Howdah reads format %s; use a newer Howdah", found, want)
 	}
-	return db.Update(func(tx *bbolt.Tx) error {
-		for _, name := range append([][]byte{aboutBucket, itemBucket}, indexBuckets[:]...) {
-			if _, err := tx.CreateBucket(name); err != nil {
-				return err
-			}
+	if found == "" {
+		return t.update(createBuckets)
+	}
+	format, err := strconv.Atoi(found)
+	if err != nil || format > store.Format {
+		return fmt.Errorf("the store is in format %s, and this Howdah reads formats up to %d; use a newer Howdah", found, store.Format)
+	}
+	t.hasPresentFormat = format == store.Format
+	return nil
+}
+
+func createBuckets(tx *bbolt.Tx) error {
+	for _, name := range append([][]byte{aboutBucket, itemBucket}, indexBuckets[:]...) {
+		if _, err := tx.CreateBucket(name); err != nil {
+			return err
 		}
-		return tx.Bucket(aboutBucket).Put(formatKey, []byte(want))
-	})
+	}
+	return nil
+}
+
+// markFormat keeps earlier releases from opening a file that has records which they would misread.
+// It waits for the first write, since IsSnapshot needs a restored file as it came.
+func (t *Table) markFormat(tx *bbolt.Tx) error {
+	if t.hasPresentFormat {
+		return nil
+	}
+	tx.OnCommit(func() { t.hasPresentFormat = true })
+	return tx.Bucket(aboutBucket).Put(formatKey, []byte(strconv.Itoa(store.Format)))
 }
 
 // Close waits for the transactions under way, and lets go of the file.
