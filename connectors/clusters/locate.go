@@ -12,9 +12,15 @@ import (
 // present addresses. A *diag.Error is a refusal; any other error may pass.
 type Locator func(Cluster) (Cluster, error)
 
-// NoKerberos is the refusal of a Kerberized cluster.
+// KerberosError is the refusal of a Kerberized cluster.
+type KerberosError struct{ Refusal error }
+
+func (e KerberosError) Error() string { return e.Refusal.Error() }
+func (e KerberosError) Unwrap() error { return e.Refusal }
+
+// NoKerberos refuses the cluster with a name.
 func NoKerberos(cluster string) error {
-	return diag.Errorf(codeCluster, "cluster %s uses Kerberos, which this version does not support", diag.Quote(cluster))
+	return KerberosError{diag.Errorf(codeCluster, "cluster %s uses Kerberos, which this version does not support", diag.Quote(cluster))}
 }
 
 func (s *Set) locate(c Cluster) (Cluster, error) {

@@ -19,6 +19,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/howdah/howdah/connectors/clusters"
 	"github.com/howdah/howdah/hpdl/secret"
 )
 
@@ -165,7 +166,8 @@ func (c *Client) send(ctx context.Context, server string, r request) error {
 	switch {
 	case err != nil:
 	case response.StatusCode == http.StatusUnauthorized && strings.HasPrefix(response.Header.Get("WWW-Authenticate"), "Negotiate"):
-		err = &Refusal{Status: response.StatusCode, Message: "the cluster uses Kerberos, which this version does not support"}
+		refusal := &Refusal{Status: response.StatusCode, Message: "the cluster uses Kerberos, which this version does not support"}
+		err = clusters.KerberosError{Refusal: refusal}
 	case response.StatusCode >= http.StatusMultipleChoices || standby.Match(data):
 		err = refusal(response.StatusCode, data)
 	case wantsRaw:

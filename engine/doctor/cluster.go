@@ -42,9 +42,6 @@ func (d Doctor) cluster(ctx context.Context, name string, probe bool) []Check {
 	}
 	for i := range checks {
 		checks[i].Name = name + ": " + checks[i].Name
-		if strings.Contains(checks[i].Detail, "uses Kerberos") {
-			checks[i].Fix = "Use a cluster without Kerberos."
-		}
 	}
 	return checks
 }

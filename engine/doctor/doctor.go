@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/howdah/howdah/connectors/clusters"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/engine/workflow"
@@ -89,6 +90,9 @@ func together(parts ...func() []Check) []Check {
 }
 
 func verdict(name, detail string, err error, fix string) Check {
+	if _, ok := errors.AsType[clusters.KerberosError](err); ok {
+		fix = "Use a cluster without Kerberos."
+	}
 	if err != nil {
 		return Check{Name: name, Status: Failed, Detail: err.Error(), Fix: fix}
 	}

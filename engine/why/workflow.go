@@ -190,7 +190,7 @@ func (x *explainer) node(info *workflow.Info, n *workflow.Node) (finding, error)
 		return f.is("is about to start"), nil
 	case n.Failures > 0:
 		return f.is("was running when last seen, and cannot be checked now%s", x.lastProblem(n.Log)), nil
-	case n.Waiting != "" && n.Type != "ssh":
+	case n.Waiting != "":
 		return f.is("waits for %s", n.Waiting), nil
 	case info.Status == job.Suspended && n.Phase != workflow.PhaseLaunched:
 		return f.is("waits for its job to be resumed"), nil

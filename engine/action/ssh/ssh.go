@@ -113,7 +113,7 @@ func readReport(a *action.Attempt, report string) (action.Result, error) {
 	switch {
 	case state == "running":
 		again := min(max(time.Since(a.Began)/5, 200*time.Millisecond), 30*time.Second)
-		return action.Result{ExternalStatus: "RUNNING", Again: again, Waiting: "the command runs on " + a.Progress.TrackerURI}, nil
+		return action.Result{ExternalStatus: "RUNNING", Again: again}, nil
 	case state == "lost":
 		return failed(codeFailed, "The command is gone from %s without an exit code: it was killed, or the host restarted.\n%s", a.Progress.TrackerURI, output)
 	case err != nil:
