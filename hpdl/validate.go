@@ -14,9 +14,8 @@ import (
 // expressions that Oozie's validation lets through, and its submission does not.
 func expressionWarnings(doc *xmldoc.Document) (warnings diag.Problems) {
 	warn := func(at *etree.Element, err error) {
-		if err != nil && !warnings.Full() {
-			message := diag.Message(err)
-			warnings = append(warnings, diag.Problem{Position: doc.Position(at), Warning: true, Code: el.Code, Message: message})
+		if err != nil {
+			warnings.Warn(doc.Position(at), el.Code, diag.Message(err), "")
 		}
 	}
 	switch doc.Root.Tag {

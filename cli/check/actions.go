@@ -123,5 +123,6 @@ func (v *validator) subWorkflow(n *workflowdef.Node, body evaluated, appPath *et
 		v.refusal(n.Position, err)
 		return
 	}
+	child.submitted.Values[workflowdef.PathProperty] = appPath.Text() // An action type may name it in another element.
 	v.follow(body.at[appPath](), job.Workflow, child)
 }

@@ -210,10 +210,7 @@ func (c *checker) overrides() props.Map {
 // elsewhere finds an application whose properties are kept in another folder.
 func (c *checker) elsewhere(dir string, conf props.Map) checkout.Application {
 	conf, _ = conf.Expand() // The walk reports that.
-	co := checkout.New(dir)
-	for _, m := range c.Mounts {
-		co.Mount(m)
-	}
+	co := checkout.New(dir, c.Mounts...)
 	for _, kind := range checkout.Kinds {
 		if uri := conf[kind.PathProperty()]; uri != "" {
 			return checkout.Application{Kind: kind, Path: co.Find(uri, holds(kind))}

@@ -79,10 +79,7 @@ func (a Application) Point(conf props.Map, uri string) {
 // properties say that it is deployed. If they do not say, it is in /apps, and they are changed to.
 func (a Application) Deploy(conf props.Map, mounts ...Mount) *Checkout {
 	dir := filepath.Dir(a.File())
-	c := New(dir)
-	for _, m := range mounts {
-		c.Mount(m)
-	}
+	c := New(dir, mounts...)
 	uri := deployedPath(a.Kind, conf)
 	if u := paths.Parse(uri); !strings.HasPrefix(u.Path, "/") || u.Scheme == "file" || strings.Contains(uri, "${") {
 		uri = paths.Join("hdfs://sandbox/apps", filepath.Base(dir))

@@ -30,8 +30,11 @@ type Checkout struct {
 type Mount struct{ URI, Local string }
 
 // New returns the checkout around an application's folder, which is an absolute path.
-func New(dir string) *Checkout {
+func New(dir string, mounts ...Mount) *Checkout {
 	c := &Checkout{Root: dir, Dir: dir}
+	for _, m := range mounts {
+		c.Mount(m)
+	}
 	for up, level := dir, 0; up != filepath.Dir(up); up, level = filepath.Dir(up), level+1 {
 		if _, err := os.Stat(filepath.Join(up, ".git")); err == nil {
 			c.Root = up

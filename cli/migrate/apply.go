@@ -112,7 +112,7 @@ func (m *Migration) readAtRest(ctx context.Context, c *member) (*snapshot, coord
 	if state, _ := old.state(now); state != Ready || old.Conf != c.old.Conf || old.Status != c.old.Status || !old.Pause.Equal(c.old.Pause.Time) {
 		return nil, coordinator.OozieJob{}, errChanging
 	}
-	return old, m.asOozieJob(old, c.oozieJob.Origin, c.pauses), nil
+	return old, old.asOozieJob(c.oozieJob.Origin, c.pauses, m.AcceptDatasets), nil
 }
 
 // stage sends a history in batches. Howdah says where to go on, so none is sent twice.

@@ -107,13 +107,14 @@ func (s *snapshot) history() []coordinator.OozieAction {
 }
 
 // asOozieJob describes the job to Howdah.
-func (s *snapshot) asOozieJob(origin coordinator.Origin) coordinator.OozieJob {
+func (s *snapshot) asOozieJob(origin coordinator.Origin, pauses coordinator.Pauses, acceptDatasets bool) coordinator.OozieJob {
 	history := s.history()
 	data, _ := json.Marshal(history) // It always encodes.
 	f := coordinator.OozieJob{
 		Origin: origin, Frequency: s.Frequency, Start: s.Start.Time, End: s.End.Time, Next: s.NextMaterialized.Time,
 		Controls: coordinatordef.Controls{Timeout: s.Timeout, Concurrency: s.Concurrency, Throttle: s.Throttle},
-		History:  fmt.Sprintf("%x", sha256.Sum256(data)),
+		Pause:    pauses.OwnPause(s.Pause.Time), AcceptDatasets: acceptDatasets,
+		History: fmt.Sprintf("%x", sha256.Sum256(data)),
 	}
 	for _, a := range history[max(len(history)-pageLength, 0):] {
 		f.Recent = append(f.Recent, coordinator.OozieAction{Number: a.Number, Nominal: a.Nominal})

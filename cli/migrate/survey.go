@@ -156,16 +156,9 @@ func (m *Migration) surveyCoordinator(ctx context.Context, id string) (*member, 
 		return nil, err
 	}
 	c.pauses = status.Pauses
-	c.oozieJob = m.asOozieJob(old, origin, c.pauses)
+	c.oozieJob = old.asOozieJob(origin, c.pauses, m.AcceptDatasets)
 	m.notePause(&c.Entry, old.Status, c.oozieJob.Pause)
 	return c, m.check(ctx, &c.Entry, c.oozieJob)
-}
-
-func (m *Migration) asOozieJob(old *snapshot, origin coordinator.Origin, pauses coordinator.Pauses) coordinator.OozieJob {
-	f := old.asOozieJob(origin)
-	f.Pause = pauses.OwnPause(old.Pause.Time)
-	f.AcceptDatasets = m.AcceptDatasets
-	return f
 }
 
 // notePause notes a job's own pause time, which holds on Howdah too.

@@ -27,7 +27,7 @@ const (
 var constants = map[phase]map[string]any{
 	// A URI template's fields stay as they are until there is an instance.
 	constantPhase: {"YEAR": "${YEAR}", "MONTH": "${MONTH}", "DAY": "${DAY}", "HOUR": "${HOUR}", "MINUTE": "${MINUTE}"},
-	slaPhase:      {"MINUTES": int64(1), "HOURS": int64(60), "DAYS": int64(24 * 60)},
+	slaPhase:      el.Minutes,
 }
 
 // function is one of the coordinator language's functions.

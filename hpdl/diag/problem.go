@@ -69,6 +69,13 @@ func (ps *Problems) Add(at Position, code, message, hint string) {
 	}
 }
 
+// Warn is Add for a mistake for which Oozie would not refuse the file.
+func (ps *Problems) Warn(at Position, code, message, hint string) {
+	if !ps.Full() {
+		*ps = append(*ps, Problem{Position: at, Warning: true, Code: code, Message: message, Hint: hint})
+	}
+}
+
 // Full reports whether the list has reached MaxProblems.
 func (ps Problems) Full() bool { return len(ps) >= MaxProblems }
 

@@ -29,18 +29,15 @@ func (t Traced) Over(defaults Map, parameters *etree.Element) (Traced, error) {
 		return Traced{}, err
 	}
 	layered := Traced{Values: Merge(defaults.Defined(), t.Values.Defined()), Traces: t.Traces}
-	return layered, layered.Values.ApplyParameters(parameters)
+	return layered, layered.Values.applyParameters(parameters)
 }
 
-// ApplyParameters adds the defaults of a definition's <parameters>, which may
+// applyParameters adds the defaults of a definition's <parameters>, which may
 // be nil, for the names that m lacks. It refuses if one has no default.
-func (m Map) ApplyParameters(parameters *etree.Element) error {
-	if parameters == nil {
-		return nil
-	}
+func (m Map) applyParameters(parameters *etree.Element) error {
 	given := m.Names()
 	var missing []string
-	for property := range parameters.SelectElementsSeq("property") {
+	for property := range parameters.NotNil().SelectElementsSeq("property") {
 		name := xmldoc.Text(property, "name")
 		if name == "" {
 			return diag.Errorf("E0739", "a parameter's name is empty")

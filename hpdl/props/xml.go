@@ -51,10 +51,7 @@ func ParseXML(file string, data []byte) (Map, error) {
 // Oozie, values are trimmed, and a property whose value is then empty is dropped.
 func FromElement(configuration *etree.Element) Map {
 	m := Map{}
-	if configuration == nil {
-		return m
-	}
-	for property := range configuration.SelectElementsSeq("property") {
+	for property := range configuration.NotNil().SelectElementsSeq("property") {
 		if name, value := xmldoc.Text(property, "name"), xmldoc.Text(property, "value"); name != "" && value != "" {
 			m[name] = value
 		}

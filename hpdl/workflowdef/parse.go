@@ -56,9 +56,8 @@ func (l *Language) read(doc *xmldoc.Document) (*App, diag.Problems) {
 	}
 	app := &App{
 		Name: attribute(root, "name"), Text: doc.Text, doc: doc, language: l,
-		Global:      root.SelectElement("global"),
-		Credentials: root.SelectElement("credentials"),
-		SLA:         root.SelectElement("info"),
+		Global: root.SelectElement("global"),
+		SLA:    root.SelectElement("info"),
 	}
 	app.global = readGlobal(app.Global)
 	if app.Name == "" && len(problems) == 0 {

@@ -17,14 +17,9 @@ var commandLines = []string{"arg", "args", "argument", "command", "java-opt", "j
 // a job would meet later: in expressions, and in pasted command lines.
 func (a *App) Warnings() diag.Problems {
 	var warnings diag.Problems
-	warn := func(at diag.Position, code, message, hint string) {
-		if !warnings.Full() {
-			warnings = append(warnings, diag.Problem{Position: at, Warning: true, Code: code, Message: message, Hint: hint})
-		}
-	}
 	mistake := func(e *etree.Element, err error) {
 		if err != nil {
-			warn(a.doc.Position(e), el.Code, diag.Message(err), "")
+			warnings.Warn(a.doc.Position(e), el.Code, diag.Message(err), "")
 		}
 	}
 	scope := el.Scope{Functions: functions}
@@ -35,14 +30,14 @@ func (a *App) Warnings() diag.Problems {
 		el.CheckElement(element, scope, mistake)
 		for child := range element.ChildElementsSeq() {
 			if hint := diag.Pasted(child.Text()); hint != "" && slices.Contains(commandLines, child.Tag) {
-				warn(a.doc.Position(child), "", xmldoc.Tag(child)+" has a character that only looks plain", hint)
+				warnings.Warn(a.doc.Position(child), "", xmldoc.Tag(child)+" has a character that only looks plain", hint)
 			}
 		}
 	}
 
 	for _, text := range a.submissionTexts() {
 		if err := el.Check(text.text, el.Scope{}); err != nil {
-			warn(text.at, el.Code, diag.Message(err), "")
+			warnings.Warn(text.at, el.Code, diag.Message(err), "")
 		}
 	}
 	check(a.Global)

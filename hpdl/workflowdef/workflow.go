@@ -86,7 +86,7 @@ type App struct {
 	// cannot reach may name targets that do not exist.
 	Nodes []*Node
 
-	Global, Credentials, SLA *etree.Element
+	Global, SLA *etree.Element
 
 	doc       *xmldoc.Document
 	language  *Language

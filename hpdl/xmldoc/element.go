@@ -28,11 +28,8 @@ func Text(el *etree.Element, child string) string {
 
 // Texts returns the trimmed text of each child with a local name. el may be nil.
 func Texts(el *etree.Element, child string) []string {
-	if el == nil {
-		return nil
-	}
 	var texts []string
-	for found := range el.SelectElementsSeq(child) {
+	for found := range el.NotNil().SelectElementsSeq(child) {
 		texts = append(texts, Trim(found.Text()))
 	}
 	return texts

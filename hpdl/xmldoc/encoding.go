@@ -54,8 +54,7 @@ func decode(file string, data []byte) (string, diag.Problems) {
 		switch {
 		case canonical == "utf-8" || isASCII:
 		case utf8.Valid(data):
-			message := "the file declares " + diag.Quote(name) + " but is valid UTF-8, and is read as UTF-8"
-			warnings = diag.Problems{{Position: at, Warning: true, Message: message, Hint: "declare `UTF-8` and save it so"}}
+			warnings.Warn(at, "", "the file declares "+diag.Quote(name)+" but is valid UTF-8, and is read as UTF-8", "declare `UTF-8` and save it so")
 		case declared == nil:
 			return "", malformed(at, "unknown encoding "+diag.Quote(name))
 		default:
