@@ -59,10 +59,8 @@ func runDoctor(ctx context.Context, c *Call) error {
 // awaitProbe waits for the result of a pending check. One that is still pending at the deadline has failed.
 func (c *Call) awaitProbe(ctx context.Context, check *wire.Check, deadline time.Time) error {
 	for check.Status == "pending" {
-		select {
-		case <-time.After(time.Second):
-		case <-ctx.Done():
-			return ctx.Err()
+		if err := sleep(ctx, time.Second); err != nil {
+			return err
 		}
 		now, err := fetch[wire.Checks](ctx, c, get("v2/admin/doctor", "probe", check.Probe))
 		if err != nil {

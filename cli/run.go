@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"log/slog"
 	"os"
 	"path/filepath"
 
@@ -32,6 +33,8 @@ var runCommand = Command{
 }
 
 func runApplication(ctx context.Context, c *Call) (err error) {
+	// The engine's audit lines are for a server's log, not for a terminal.
+	slog.SetLogLoggerLevel(slog.LevelWarn)
 	var status job.Status
 	switch {
 	case c.Has("sandbox"):

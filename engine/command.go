@@ -40,6 +40,8 @@ type Command struct {
 	DryRun bool
 }
 
+func (c Command) namesActions() bool { return c.Actions != coordinator.Scope{} }
+
 // Result is what a command has to report.
 type Result struct {
 	// Actions are those of a coordinator that were killed, ignored or rerun.
@@ -102,14 +104,14 @@ func (e *Engine) authorize(ctx context.Context, user string, verb job.Verb, jobs
 }
 
 func (e *Engine) perform(ctx context.Context, user string, h *job.Header, command Command) (Result, error) {
-	rule, ok := kinds[h.Kind()].verbs[command.Verb]
-	if !ok {
-		return Result{}, job.Command{Verb: command.Verb}.Unfit(h.Kind())
+	r := request{Command: command, id: h.ID, user: user}
+	if slices.Contains(slaVerbs, r.Verb) {
+		return Result{}, e.adjustSLAs(ctx, h.Kind(), r)
 	}
-	if command.Actions != (coordinator.Scope{}) && !rule.takesActions {
+	kind := kinds[h.Kind()]
+	if r.namesActions() && !slices.Contains(kind.actionVerbs, r.Verb) {
 		return Result{}, diag.Errorf("E0303", "Invalid parameter value, [scope] = [%s]; %s applies only to the whole of a %s", command.Actions, command.Verb, h.Kind())
 	}
-	r := request{Command: command, id: h.ID, user: user}
 	if len(command.Conf) > 0 {
 		// This compares the properties with the job's own, so it must come after the check of the rights.
 		var view *family.View
@@ -121,7 +123,7 @@ func (e *Engine) perform(ctx context.Context, user string, h *job.Header, comman
 			return Result{}, err
 		}
 	}
-	return rule.perform(e, ctx, r)
+	return kind.command(e, ctx, r)
 }
 
 // Audit writes the server's audit line for a request that changes something or is turned away.

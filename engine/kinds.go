@@ -17,55 +17,16 @@ import (
 type kind struct {
 	// load reads a job's own record with all its fields, so that it can be saved.
 	load func(context.Context, *store.Records, store.Key) (job.Record, error)
-	// verbs are the commands that the kind takes.
-	verbs map[job.Verb]verbRule
+	// command carries a request out, and refuses a verb that the kind does not take.
+	command func(*Engine, context.Context, request) (Result, error)
+	// actionVerbs are those that Command.Actions may narrow.
+	actionVerbs []job.Verb
 }
 
-type verbRule struct {
-	perform func(*Engine, context.Context, request) (Result, error)
-	// takesActions says that Command.Actions may be set.
-	takesActions bool
-}
-
-// kinds is filled in by init, since some of its functions look into it.
-var kinds map[job.Kind]kind
-
-func init() {
-	kinds = map[job.Kind]kind{
-		job.Workflow: {loadRecord[workflow.Job], map[job.Verb]verbRule{
-			job.Start:       {perform: (*Engine).commandWorkflow},
-			job.Suspend:     {perform: (*Engine).commandWorkflow},
-			job.Resume:      {perform: (*Engine).commandWorkflow},
-			job.Kill:        {perform: (*Engine).commandWorkflow},
-			job.Rerun:       {perform: (*Engine).rerunWorkflow},
-			job.EnableSLAs:  {perform: (*Engine).adjustWorkflowSLAs, takesActions: true},
-			job.DisableSLAs: {perform: (*Engine).adjustWorkflowSLAs, takesActions: true},
-			job.ChangeSLAs:  {perform: (*Engine).adjustWorkflowSLAs, takesActions: true},
-		}},
-		job.Coordinator: {loadRecord[coordinator.Job], map[job.Verb]verbRule{
-			job.Suspend:     {perform: (*Engine).commandCoordinator},
-			job.Resume:      {perform: (*Engine).commandCoordinator},
-			job.Kill:        {perform: (*Engine).killCoordinator, takesActions: true},
-			job.Ignore:      {perform: (*Engine).ignoreCoordinator, takesActions: true},
-			job.Rerun:       {perform: (*Engine).rerunCoordinator, takesActions: true},
-			job.Change:      {perform: (*Engine).changeCoordinator},
-			job.Update:      {perform: (*Engine).updateCoordinator},
-			job.EnableSLAs:  {perform: (*Engine).adjustSLAs, takesActions: true},
-			job.DisableSLAs: {perform: (*Engine).adjustSLAs, takesActions: true},
-			job.ChangeSLAs:  {perform: (*Engine).adjustSLAs, takesActions: true},
-		}},
-		job.Bundle: {loadRecord[bundle.Job], map[job.Verb]verbRule{
-			job.Start:       {perform: (*Engine).commandBundle},
-			job.Suspend:     {perform: (*Engine).commandBundle},
-			job.Resume:      {perform: (*Engine).commandBundle},
-			job.Kill:        {perform: (*Engine).commandBundle},
-			job.Rerun:       {perform: (*Engine).rerunBundle, takesActions: true},
-			job.Change:      {perform: (*Engine).changeBundle},
-			job.EnableSLAs:  {perform: (*Engine).adjustBundleSLAs, takesActions: true},
-			job.DisableSLAs: {perform: (*Engine).adjustBundleSLAs, takesActions: true},
-			job.ChangeSLAs:  {perform: (*Engine).adjustBundleSLAs, takesActions: true},
-		}},
-	}
+var kinds = map[job.Kind]kind{
+	job.Workflow:    {loadRecord[workflow.Job], (*Engine).commandWorkflow, nil},
+	job.Coordinator: {loadRecord[coordinator.Job], (*Engine).commandCoordinator, []job.Verb{job.Kill, job.Ignore, job.Rerun}},
+	job.Bundle:      {loadRecord[bundle.Job], (*Engine).commandBundle, []job.Verb{job.Rerun}},
 }
 
 // recordPointer is a pointer to the record of one kind of job.
@@ -85,70 +46,51 @@ func loadJob(ctx context.Context, records *store.Records, id string) (job.Record
 }
 
 func (e *Engine) commandWorkflow(ctx context.Context, r request) (Result, error) {
+	if r.Verb == job.Rerun {
+		return Result{}, e.Workflows.Rerun(ctx, r.id, r.user, r.Conf)
+	}
 	return Result{}, e.Workflows.Command(ctx, r.id, r.audited(), nil)
 }
 
-func (e *Engine) rerunWorkflow(ctx context.Context, r request) (Result, error) {
-	return Result{}, e.Workflows.Rerun(ctx, r.id, r.user, r.Conf)
-}
-
-func (e *Engine) commandCoordinator(ctx context.Context, r request) (Result, error) {
-	return Result{}, e.Coordinators.Command(ctx, r.id, r.audited(), nil)
-}
-
-func (e *Engine) killCoordinator(ctx context.Context, r request) (Result, error) {
-	if r.Actions == (coordinator.Scope{}) {
-		return e.commandCoordinator(ctx, r)
+func (e *Engine) commandCoordinator(ctx context.Context, r request) (result Result, err error) {
+	switch {
+	case r.Verb == job.Kill && r.namesActions():
+		result.Actions, err = e.Coordinators.KillActions(ctx, r.id, r.user, r.Actions)
+	case r.Verb == job.Ignore && r.namesActions():
+		result.Actions, err = e.Coordinators.IgnoreActions(ctx, r.id, r.user, r.Actions)
+	case r.Verb == job.Ignore:
+		err = e.Coordinators.Change(ctx, r.id, r.user, coordinator.Change{Status: coordinator.JobIgnored})
+	case r.Verb == job.Rerun && r.namesActions():
+		rerun := coordinator.Rerun{Scope: r.Actions, Refresh: r.Refresh, NoCleanup: r.NoCleanup, Failed: r.Failed, Conf: r.Conf}
+		result.Actions, err = e.Coordinators.Rerun(ctx, r.id, r.user, rerun)
+	case r.Verb == job.Rerun:
+		err = diag.Errorf("E0305", "Missing parameter [scope]")
+	case r.Verb == job.Change:
+		change, err := coordinator.ParseChange(r.Value)
+		if err != nil {
+			return result, err
+		}
+		return result, e.Coordinators.Change(ctx, r.id, r.user, change)
+	case r.Verb == job.Update:
+		// An update replaces all the properties. Clients put their own name into every configuration.
+		conf := props.Merge(r.unchanged, r.Conf)
+		delete(conf, "user.name")
+		result.Diff, err = e.Coordinators.Update(ctx, r.id, r.user, conf, r.DryRun)
+	default:
+		err = e.Coordinators.Command(ctx, r.id, r.audited(), nil)
 	}
-	actions, err := e.Coordinators.KillActions(ctx, r.id, r.user, r.Actions)
-	return Result{Actions: actions}, err
-}
-
-func (e *Engine) ignoreCoordinator(ctx context.Context, r request) (Result, error) {
-	if r.Actions == (coordinator.Scope{}) {
-		return Result{}, e.Coordinators.Change(ctx, r.id, r.user, coordinator.Change{Status: coordinator.JobIgnored})
-	}
-	actions, err := e.Coordinators.IgnoreActions(ctx, r.id, r.user, r.Actions)
-	return Result{Actions: actions}, err
-}
-
-func (e *Engine) rerunCoordinator(ctx context.Context, r request) (Result, error) {
-	if r.Actions == (coordinator.Scope{}) {
-		return Result{}, diag.Errorf("E0305", "Missing parameter [scope]")
-	}
-	rerun := coordinator.Rerun{Scope: r.Actions, Refresh: r.Refresh, NoCleanup: r.NoCleanup, Failed: r.Failed, Conf: r.Conf}
-	actions, err := e.Coordinators.Rerun(ctx, r.id, r.user, rerun)
-	return Result{Actions: actions}, err
-}
-
-func (e *Engine) changeCoordinator(ctx context.Context, r request) (Result, error) {
-	change, err := coordinator.ParseChange(r.Value)
-	if err != nil {
-		return Result{}, err
-	}
-	return Result{}, e.Coordinators.Change(ctx, r.id, r.user, change)
-}
-
-func (e *Engine) updateCoordinator(ctx context.Context, r request) (Result, error) {
-	// An update replaces all the properties. Clients put their own name into every configuration.
-	conf := props.Merge(r.unchanged, r.Conf)
-	delete(conf, "user.name")
-	diff, err := e.Coordinators.Update(ctx, r.id, r.user, conf, r.DryRun)
-	return Result{Diff: diff}, err
+	return result, err
 }
 
 func (e *Engine) commandBundle(ctx context.Context, r request) (Result, error) {
-	return Result{}, e.Bundles.Command(ctx, r.id, r.audited())
-}
-
-func (e *Engine) rerunBundle(ctx context.Context, r request) (Result, error) {
-	if r.Actions.Numbers != "" {
+	switch {
+	case r.Actions.Numbers != "":
 		return Result{}, diag.Errorf("E0303", "Invalid parameter value, [scope] = [%s]; a bundle is rerun by dates, not by action numbers", r.Actions.Numbers)
+	case r.Verb == job.Rerun:
+		rerun := bundle.Rerun{Coordinators: strings.Join(r.Coordinators, ","), Dates: r.Actions.Dates, Refresh: r.Refresh, NoCleanup: r.NoCleanup}
+		return Result{}, e.Bundles.Rerun(ctx, r.id, r.user, rerun)
+	case r.Verb == job.Change:
+		return Result{}, e.Bundles.Change(ctx, r.id, r.user, r.Value)
 	}
-	rerun := bundle.Rerun{Coordinators: strings.Join(r.Coordinators, ","), Dates: r.Actions.Dates, Refresh: r.Refresh, NoCleanup: r.NoCleanup}
-	return Result{}, e.Bundles.Rerun(ctx, r.id, r.user, rerun)
-}
-
-func (e *Engine) changeBundle(ctx context.Context, r request) (Result, error) {
-	return Result{}, e.Bundles.Change(ctx, r.id, r.user, r.Value)
+	return Result{}, e.Bundles.Command(ctx, r.id, r.audited())
 }

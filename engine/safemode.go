@@ -41,7 +41,7 @@ func (e *Engine) SetMode(ctx context.Context, name, user string) error {
 }
 
 // safeModeVerbs are those that an administrator may give in safe mode, to choose what goes on afterwards.
-var safeModeVerbs = []job.Verb{job.Kill, job.Suspend, job.Resume, job.Change, job.Ignore, job.Update, job.EnableSLAs, job.DisableSLAs, job.ChangeSLAs}
+var safeModeVerbs = append([]job.Verb{job.Kill, job.Suspend, job.Resume, job.Change, job.Ignore, job.Update}, slaVerbs...)
 
 // CheckMode refuses a command, a submission or an import that the system mode does not allow the user.
 func (e *Engine) CheckMode(ctx context.Context, user string, verb job.Verb) error {

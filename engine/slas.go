@@ -96,6 +96,8 @@ func (e *Engine) membersOf(ctx context.Context, bundle string) (ids []string, er
 	return ids, err
 }
 
+var slaVerbs = []job.Verb{job.EnableSLAs, job.DisableSLAs, job.ChangeSLAs}
+
 // adjustment is what an SLA command does to each SLA.
 func (r request) adjustment() sla.Adjustment {
 	adjustment := sla.Adjustment{Scope: r.Actions.String(), Terms: r.Terms}
@@ -128,30 +130,30 @@ func (e *Engine) storeAdjustment(ctx context.Context, id string, adjustment sla.
 	return e.SLAs.Adjust(ctx, id, adjustment, func() ([]store.Change, error) { return e.auditChanges(ctx, id, command) })
 }
 
-func (e *Engine) adjustSLAs(ctx context.Context, r request) (Result, error) {
-	return Result{}, e.storeAdjustment(ctx, r.id, r.adjustment(), r.slaCommand())
-}
-
-func (e *Engine) adjustWorkflowSLAs(ctx context.Context, r request) (Result, error) {
-	if r.Actions != (coordinator.Scope{}) {
-		return Result{}, diag.Errorf("E0302", "Invalid parameter [%s]: a workflow has no actions by number or date", r.Actions)
+// adjustSLAs carries an SLA command out.
+func (e *Engine) adjustSLAs(ctx context.Context, kind job.Kind, r request) error {
+	switch {
+	case kind == job.Bundle:
+		return e.adjustBundleSLAs(ctx, r)
+	case kind == job.Workflow && r.namesActions():
+		return diag.Errorf("E0302", "Invalid parameter [%s]: a workflow has no actions by number or date", r.Actions)
 	}
-	return e.adjustSLAs(ctx, r)
+	return e.storeAdjustment(ctx, r.id, r.adjustment(), r.slaCommand())
 }
 
 // adjustBundleSLAs changes the SLAs of a bundle's coordinators, or of none if any would refuse.
-func (e *Engine) adjustBundleSLAs(ctx context.Context, r request) (Result, error) {
+func (e *Engine) adjustBundleSLAs(ctx context.Context, r request) error {
 	b, err := e.Bundles.Job(ctx, r.id)
 	if err != nil {
-		return Result{}, err
+		return err
 	}
 	members, err := e.Bundles.Named(ctx, b, r.Coordinators)
 	if err != nil {
-		return Result{}, err
+		return err
 	}
 	for _, member := range members {
 		if err := e.SLAs.Check(ctx, member.ID, r.adjustment()); err != nil {
-			return Result{}, fmt.Errorf("coordinator %s: %w", member.Name, err)
+			return fmt.Errorf("coordinator %s: %w", member.Name, err)
 		}
 	}
 	err = store.Retry(ctx, func() error {
@@ -162,14 +164,14 @@ func (e *Engine) adjustBundleSLAs(ctx context.Context, r request) (Result, error
 		return e.Records.Commit(ctx, changes...)
 	})
 	if err != nil {
-		return Result{}, err
+		return err
 	}
 	passedOn := r.slaCommand()
 	passedOn.Via = r.id
 	for _, member := range members {
 		if err := e.storeAdjustment(ctx, member.ID, r.adjustment(), passedOn); err != nil {
-			return Result{}, fmt.Errorf("coordinator %s: %w", member.Name, err)
+			return fmt.Errorf("coordinator %s: %w", member.Name, err)
 		}
 	}
-	return Result{}, nil
+	return nil
 }

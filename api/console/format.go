@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode"
 
+	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/hpdl/calendar"
 	"github.com/howdah/howdah/hpdl/coordinatordef"
 	"github.com/howdah/howdah/hpdl/diag"
@@ -172,14 +172,7 @@ func linked(text string) (parts []link) {
 var terminalCode = regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]`)
 
 // printable drops what a program wrote for a terminal.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' {
-			return -1
-		}
-		return r
-	}, terminalCode.ReplaceAllString(text, ""))
-}
+func printable(text string) string { return job.Printable(terminalCode.ReplaceAllString(text, "")) }
 
 // maxHighlighted keeps a huge definition's page quick and small.
 const maxHighlighted = 128 << 10

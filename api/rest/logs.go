@@ -10,7 +10,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/howdah/howdah/engine/family"
 	"github.com/howdah/howdah/engine/job"
@@ -57,7 +56,7 @@ func (c *call) log() error {
 			_, node, _ := strings.Cut(output.Action, "@")
 			entries = append(entries, fmt.Sprintf("Output of %s, run %d, attempt %d:", output.Action, output.Run, output.Attempt))
 			for line := range strings.Lines(output.Text) {
-				entries = append(entries, "["+node+"] "+printable(strings.TrimRight(line, "\r\n")))
+				entries = append(entries, "["+node+"] "+job.Printable(strings.TrimRight(line, "\r\n")))
 			}
 		}
 	}
@@ -104,17 +103,7 @@ func (c *call) logEntry(line job.Line) string {
 	entry := fmt.Sprintf("%s %5s Howdah - USER[%s] GROUP[%s] TOKEN[] APP[%s] JOB[%s] ACTION[%s] %s",
 		line.Time.In(c.zone).Format("2006-01-02 15:04:05,000"), shownLevel(line),
 		c.job.User, cmp.Or(c.job.Group, "-"), c.job.Name, c.job.ID, line.Action, strings.TrimSpace(line.Text))
-	return strings.ReplaceAll(printable(entry), "\n", "\n\t")
-}
-
-// printable drops the control characters with which a job's text could steer a reader's terminal.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' {
-			return -1
-		}
-		return r
-	}, text)
+	return strings.ReplaceAll(job.Printable(entry), "\n", "\n\t")
 }
 
 func (f logFilter) passes(line job.Line) bool {

@@ -1,6 +1,7 @@
 package job
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -23,12 +24,10 @@ func (p *Platform) Browse(ctx context.Context, filter Filter, cursor string, lim
 	// Below horizon, some partition has not been read.
 	var horizon string
 	for _, partition := range partitions {
-		rows := store.Range{Partition: partition, To: cursor, Descending: true}
+		rows := s.rangeIn(partition)
+		rows.To = cmp.Or(cursor, rows.To)
 		if filter.Text == "" && !slices.ContainsFunc(filter.Names, isMasked) {
 			rows.Page = limit + 1
-		}
-		if !filter.CreatedFrom.IsZero() {
-			rows.From = KeyTime(filter.CreatedFrom)
 		}
 		if rows.To != "" && rows.To <= rows.From {
 			return nil, "", nil

@@ -51,15 +51,8 @@ func (p *Platform) List(ctx context.Context, filter Filter, skip, limit int) (Pa
 	var page Page
 	var newest []store.Entry
 	for _, partition := range partitions {
-		keys := store.Range{Partition: partition, Descending: true}
-		if !filter.CreatedFrom.IsZero() {
-			keys.From = KeyTime(filter.CreatedFrom)
-		}
-		if !filter.CreatedTo.IsZero() {
-			keys.To = KeyTime(filter.CreatedTo.Add(time.Millisecond))
-		}
 		found := 0
-		_, err := p.scan(ctx, s, index, keys, limits, func(entry store.Entry) {
+		_, err := p.scan(ctx, s, index, s.rangeIn(partition), limits, func(entry store.Entry) {
 			found++
 			if found <= skip+limit {
 				newest = append(newest, entry)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 )
 
 const (
@@ -67,4 +68,14 @@ func (l *Log) add(now time.Time, level Level, format string, args []any) {
 		text = strings.ToValidUTF8(text[:maxLogLine], "") + "…"
 	}
 	l.Append(Line{Time: now, Level: level, Text: text})
+}
+
+// Printable drops the control characters with which a job's text could steer a reader's terminal.
+func Printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' {
+			return -1
+		}
+		return r
+	}, text)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/hpdl/secret"
@@ -86,6 +87,18 @@ func (s *search) plan() (store.Index, []string) {
 	}
 	slices.Sort(partitions)
 	return index, slices.Compact(partitions)
+}
+
+// rangeIn is the part of a partition that has the creation times asked for, newest first.
+func (s *search) rangeIn(partition string) store.Range {
+	keys := store.Range{Partition: partition, Descending: true}
+	if !s.CreatedFrom.IsZero() {
+		keys.From = KeyTime(s.CreatedFrom)
+	}
+	if !s.CreatedTo.IsZero() {
+		keys.To = KeyTime(s.CreatedTo.Add(time.Millisecond))
+	}
+	return keys
 }
 
 func isMasked(name string) bool { return strings.Contains(name, secret.Mask) }
