@@ -3,7 +3,6 @@ package bundle
 import (
 	"cmp"
 	"context"
-	"errors"
 	"time"
 
 	"github.com/howdah/howdah/engine/job"
@@ -61,8 +60,5 @@ func (s *Service) WakeChanges(ctx context.Context, key store.Key) error {
 		return err
 	}
 	n.Due = time.Time{}
-	if err := s.p.Records.Commit(ctx, store.Save(n)); !errors.Is(err, store.ErrConflict) {
-		return err
-	}
-	return nil
+	return store.IgnoreConflict(s.p.Records.Commit(ctx, store.Save(n)))
 }

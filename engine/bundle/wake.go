@@ -50,10 +50,7 @@ func (s *Service) Wake(ctx context.Context, key store.Key) error {
 		}
 		return s.save(ctx, j)
 	})
-	if errors.Is(err, store.ErrNotFound) {
-		return nil // The job was purged.
-	}
-	return err
+	return store.IgnoreNotFound(err)
 }
 
 // start kicks the bundle off; its next wake-up submits the coordinators.

@@ -13,7 +13,6 @@ package coordinator
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"sync"
 	"time"
@@ -76,16 +75,10 @@ func New(p *job.Platform, workflows *workflow.Service, o Options) *Service {
 
 // Wake does the work that is due for a coordinator, an action or a poller. It is safe at any time.
 func (s *Service) Wake(ctx context.Context, key store.Key) error {
-	var err error
 	if key.Type() == PollerRecord {
-		err = s.poll(ctx, key)
-	} else {
-		err = s.advance(ctx, key.Partition, key)
+		return store.IgnoreNotFound(s.poll(ctx, key))
 	}
-	if errors.Is(err, store.ErrNotFound) {
-		return nil // The job was purged.
-	}
-	return err
+	return store.IgnoreNotFound(s.advance(ctx, key.Partition, key))
 }
 
 // pollsBetweenSweeps reports whether wake-ups are cheap enough to poll with.

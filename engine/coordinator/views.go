@@ -53,19 +53,18 @@ type ActionInfo struct {
 
 // Action reads one action by its id.
 func (s *Service) Action(ctx context.Context, actionID string) (*ActionInfo, error) {
-	var found []*Action
-	id, number, ok := ParseActionID(actionID)
-	if ok {
-		var err error
-		found, err = store.LoadAll[Action](ctx, s.p.Records, ActionKey(id, number))
-		if err != nil {
-			return nil, err
-		}
+	var a *Action
+	var err error
+	if id, number, ok := ParseActionID(actionID); ok {
+		a, err = store.Find[Action](ctx, s.p.Records, ActionKey(id, number))
 	}
-	if len(found) == 0 {
+	if err != nil {
+		return nil, err
+	}
+	if a == nil {
 		return nil, diag.Errorf("E0605", "Action does not exist [%s]", actionID)
 	}
-	infos, err := s.Describe(ctx, found...)
+	infos, err := s.Describe(ctx, a)
 	if err != nil {
 		return nil, err
 	}

@@ -42,14 +42,14 @@ func (s *Service) flush(ctx context.Context, key store.Key) error {
 		case len(batches) == 0:
 			return s.clearDue(ctx, q)
 		case waiting && q.Failures > 0:
-			return ignoreConflict(s.park(ctx, q))
+			return store.IgnoreConflict(s.park(ctx, q))
 		case q.Due.IsZero() && s.allMayWait(batches, now):
 			return nil // To send what came in during a call would cost a call for each event.
 		case now.Sub(began) >= flushTime:
 			s.o.Engine.Soon(ctx, key, now)
 			return nil
 		}
-		if err := s.sendNext(ctx, q, batches); ignoreConflict(err) != nil {
+		if err := s.sendNext(ctx, q, batches); store.IgnoreConflict(err) != nil {
 			return err
 		}
 	}
@@ -114,7 +114,7 @@ func (s *Service) clearDue(ctx context.Context, q *queue) error {
 		return nil
 	}
 	q.Due, q.Leased = time.Time{}, false
-	return ignoreConflict(s.o.Records.Commit(ctx, store.Save(q)))
+	return store.IgnoreConflict(s.o.Records.Commit(ctx, store.Save(q)))
 }
 
 // sendNext makes one call to the receiver, and acknowledges it. So after a crash only that call is repeated.

@@ -58,11 +58,8 @@ func (s *Service) mail(ctx context.Context, message mail.Message) error {
 // get names only the host in its errors, since the rest of a URL may hold a token.
 func (s *Service) get(ctx context.Context, job, address string) error {
 	client, err := s.o.Engine.ClientOf(ctx, job)
-	if errors.Is(err, store.ErrNotFound) {
-		return nil // The job was purged.
-	}
 	if err != nil {
-		return err
+		return store.IgnoreNotFound(err)
 	}
 	ctx, cancel := context.WithTimeout(ctx, urlTimeout)
 	defer cancel()

@@ -2,7 +2,6 @@ package outbox
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"net/http"
 	"sync"
@@ -87,23 +86,15 @@ func (s *Service) notifyWatchers(ctx context.Context, key store.Key) error {
 		}
 	}
 	if len(failed) == 0 {
-		return ignoreConflict(s.o.Records.Commit(ctx, store.Remove(b)))
+		return store.IgnoreConflict(s.o.Records.Commit(ctx, store.Remove(b)))
 	}
 	b.Messages = failed
 	b.Due = b.Failures.Add(s.o.Now(), LongestPause)
 	if err := s.o.Records.Commit(ctx, store.Save(b)); err != nil {
-		return ignoreConflict(err)
+		return store.IgnoreConflict(err)
 	}
 	s.o.Engine.Soon(ctx, key, b.Due)
 	return nil
-}
-
-// ignoreConflict is for work that another wake-up has done meanwhile.
-func ignoreConflict(err error) error {
-	if errors.Is(err, store.ErrConflict) {
-		return nil
-	}
-	return err
 }
 
 // singleRunner lets one goroutine at a time work on a record.

@@ -61,10 +61,7 @@ func (s *Service) Schedule(ctx context.Context) error {
 	}
 	_, err := store.Load[pass](ctx, s.p.Records, passKey)
 	if errors.Is(err, store.ErrNotFound) {
-		err = s.p.Records.Commit(ctx, store.Save(&pass{Due: s.p.Now().Add(day)}))
-		if errors.Is(err, store.ErrConflict) {
-			err = nil
-		}
+		err = store.IgnoreConflict(s.p.Records.Commit(ctx, store.Save(&pass{Due: s.p.Now().Add(day)})))
 	}
 	s.scheduled.Store(err == nil)
 	return err
@@ -106,10 +103,7 @@ func (s *Service) Wake(ctx context.Context, key store.Key) error {
 		p.Retention = nil
 		p.Kind = 0
 	}
-	if err := s.save(ctx, p); !errors.Is(err, store.ErrConflict) {
-		return err
-	}
-	return nil
+	return store.IgnoreConflict(s.save(ctx, p))
 }
 
 func (s *Service) save(ctx context.Context, p *pass) error {

@@ -43,13 +43,11 @@ func (s *Service) remove(ctx context.Context, j *job.Any) error {
 			left.Members = append(left.Members, id)
 		}
 	}
-	err := s.p.Records.Commit(ctx, store.Remove(j), store.Save(left))
-	if errors.Is(err, store.ErrConflict) {
-		return nil
-	} else if err == nil {
-		s.p.Soon(ctx, left.Key(), left.Due)
+	if err := s.p.Records.Commit(ctx, store.Remove(j), store.Save(left)); err != nil {
+		return store.IgnoreConflict(err)
 	}
-	return err
+	s.p.Soon(ctx, left.Key(), left.Due)
+	return nil
 }
 
 // deleteRemains removes a removed job's children, and then its records. It can stop anywhere and be repeated.

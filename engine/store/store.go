@@ -19,6 +19,22 @@ var (
 	ErrConflict = errors.New("changed by someone else")
 )
 
+// IgnoreConflict is for work that someone else has done meanwhile.
+func IgnoreConflict(err error) error {
+	if errors.Is(err, ErrConflict) {
+		return nil
+	}
+	return err
+}
+
+// IgnoreNotFound is for work on a job that may have been purged.
+func IgnoreNotFound(err error) error {
+	if errors.Is(err, ErrNotFound) {
+		return nil
+	}
+	return err
+}
+
 const (
 	// MaxWrites is the most writes in one commit.
 	MaxWrites = 25

@@ -6,7 +6,6 @@ package workflow
 import (
 	"context"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -71,16 +70,10 @@ func New(p *job.Platform, o Options) *Service {
 
 // Wake does the work that is due for a workflow or a node. It is safe at any time.
 func (s *Service) Wake(ctx context.Context, key store.Key) error {
-	var err error
 	if key.Type() == NodeRecord {
-		err = s.wakeNode(ctx, key)
-	} else {
-		err = s.wakeJob(ctx, key.Partition)
+		return store.IgnoreNotFound(s.wakeNode(ctx, key))
 	}
-	if errors.Is(err, store.ErrNotFound) {
-		return nil // The job was purged.
-	}
-	return err
+	return store.IgnoreNotFound(s.wakeJob(ctx, key.Partition))
 }
 
 // Job reads a job's own record.

@@ -189,12 +189,10 @@ func (w subWorkflows) Release(ctx context.Context, a *action.Attempt) error {
 		return nil
 	}
 	child, err := w.s.loadJob(ctx, id)
-	switch {
-	case errors.Is(err, store.ErrNotFound):
-		return nil
-	case err != nil:
-		return err
-	case child.Parent != a.Job.ID || a.Outcome == action.Failed && !child.Finished():
+	if err != nil {
+		return store.IgnoreNotFound(err)
+	}
+	if child.Parent != a.Job.ID || a.Outcome == action.Failed && !child.Finished() {
 		return nil // The child is not ours, or someone has rerun it since it failed.
 	}
 	// Once another call has released the attempt, a rerun may take the child over.
