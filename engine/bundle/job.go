@@ -156,7 +156,7 @@ func (j *Job) updateStatus(p *job.Platform) {
 
 // source is what a bundle was given. It never changes.
 type source struct {
-	store.Meta
+	store.Unindexed
 	Job          string                  `json:"job"`
 	Definition   string                  `json:"definition"`
 	Conf         props.Map               `json:"conf"`
@@ -170,5 +170,4 @@ func sourceOf(id string, app *bundledef.App) *source {
 
 func sourceKey(id string) store.Key { return store.Key{Partition: id, Sort: "source"} }
 
-func (s *source) Key() store.Key     { return sourceKey(s.Job) }
-func (*source) Places() store.Places { return store.Places{} }
+func (s *source) Key() store.Key { return sourceKey(s.Job) }

@@ -19,7 +19,7 @@ const awaitPrefix = "await"
 // await says that an action waits for a path. Each filesystem has a partition of
 // them, in the order of their paths, so that one query finds who waits for a tree.
 type await struct {
-	store.Meta
+	store.Unindexed
 	// URI is qualified.
 	URI    string `json:"uri"`
 	User   string `json:"user"`
@@ -33,8 +33,6 @@ func (w *await) Key() store.Key {
 	system, name := split(w.URI)
 	return store.Key{Partition: partitionOf(system), Sort: fmt.Sprintf("%s%s@%d", exactly(name), w.Job, w.Number)}
 }
-
-func (w *await) Places() store.Places { return store.Places{} }
 
 // split parts a URI into its filesystem and its clean path.
 func split(uri string) (system, name string) {

@@ -11,7 +11,7 @@ import (
 
 // Brief is the part of an action's record that anyone may see. It must not be saved.
 type Brief struct {
-	store.Meta
+	store.Unindexed
 	Job      string       `json:"job"`
 	Number   int          `json:"number"`
 	Status   ActionStatus `json:"status"`
@@ -23,9 +23,6 @@ type Brief struct {
 
 // Key implements store.Record.
 func (b *Brief) Key() store.Key { return ActionKey(b.Job, b.Number) }
-
-// Places implements store.Record.
-func (*Brief) Places() store.Places { return store.Places{} }
 
 // ID is the action's id as users see it.
 func (b *Brief) ID() string { return (&Action{Job: b.Job, Number: b.Number}).ID() }

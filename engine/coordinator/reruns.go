@@ -21,19 +21,18 @@ func (j *Job) group() string { return cmp.Or(j.Parent, j.ID) }
 
 // rerunList names a group's reruns that may have runs which have not succeeded.
 type rerunList struct {
-	store.Meta
+	store.Unindexed
 	Group string `json:"group"`
 	// Last is the number of the newest rerun.
 	Last int   `json:"last"`
 	Open []int `json:"open,omitempty"`
 }
 
-func (l *rerunList) Key() store.Key     { return store.Key{Partition: l.Group, Sort: "reruns"} }
-func (*rerunList) Places() store.Places { return store.Places{} }
+func (l *rerunList) Key() store.Key { return store.Key{Partition: l.Group, Sort: "reruns"} }
 
 // storedRerun is one command and its plan. It never changes, so it may be cached.
 type storedRerun struct {
-	store.Meta
+	store.Unindexed
 	Group   string      `json:"group"`
 	Number  int         `json:"number"`
 	Command job.Command `json:"command"`
@@ -53,8 +52,7 @@ func rerunKey(group string, number int) store.Key {
 	return store.Key{Partition: group, Sort: fmt.Sprintf("rerun/%010d", number)}
 }
 
-func (r *storedRerun) Key() store.Key     { return rerunKey(r.Group, r.Number) }
-func (*storedRerun) Places() store.Places { return store.Places{} }
+func (r *storedRerun) Key() store.Key { return rerunKey(r.Group, r.Number) }
 
 func (r *storedRerun) index() {
 	r.byID = map[RunID]*plannedRun{}

@@ -89,7 +89,7 @@ func (s *Service) now() time.Time { return s.p.Now().UTC().Truncate(time.Millise
 
 // definition is one revision of a job's application. It never changes, so it may be cached.
 type definition struct {
-	store.Meta
+	store.Unindexed
 	Job      string              `json:"job"`
 	Revision int                 `json:"revision"`
 	App      *coordinatordef.App `json:"app"`
@@ -100,8 +100,7 @@ func definitionKey(id string, revision int) store.Key {
 	return store.Key{Partition: id, Sort: fmt.Sprintf("definition/%06d", revision)}
 }
 
-func (d *definition) Key() store.Key       { return definitionKey(d.Job, d.Revision) }
-func (d *definition) Places() store.Places { return store.Places{} }
+func (d *definition) Key() store.Key { return definitionKey(d.Job, d.Revision) }
 
 func (s *Service) app(ctx context.Context, id string, revision int) (*coordinatordef.App, error) {
 	if app, ok := s.apps.Get(definitionKey(id, revision)); ok {

@@ -21,7 +21,7 @@ const actionsPerCommit = store.MaxWrites - 1
 // so two importers cannot mix their work, nor touch the job once it is taken. It
 // outlives the job: else the import of a job that was purged would run it again.
 type Receipt struct {
-	store.Meta
+	store.Unindexed
 	Job string `json:"job"`
 	// Taken is when the job began to exist. Until then its actions are stored, but no one sees them.
 	Taken time.Time `json:"taken,omitzero"`
@@ -40,9 +40,6 @@ type Receipt struct {
 
 // Key implements store.Record.
 func (r *Receipt) Key() store.Key { return store.Key{Partition: "imports", Sort: "receipt/" + r.Job} }
-
-// Places implements store.Record.
-func (*Receipt) Places() store.Places { return store.Places{} }
 
 // Receipt reads the record of an import, which is blank if none has begun. It
 // refuses the id of a job that came about in another way.

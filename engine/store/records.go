@@ -37,6 +37,12 @@ func (m *Meta) meta() *Meta { return m } //nolint:unused // Records of other pac
 // Stored reports whether the record was read from the store or committed to it.
 func (m *Meta) Stored() bool { return m.version > 0 }
 
+// Unindexed is the Meta of a record that is in no index.
+type Unindexed struct{ Meta }
+
+// Places implements Record.
+func (*Unindexed) Places() Places { return Places{} }
+
 // Pointer is a Record that points to a T.
 type Pointer[T any] interface {
 	*T

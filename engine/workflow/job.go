@@ -83,7 +83,7 @@ func (j *Job) setStatus(status job.Status, p *job.Platform, conf props.Map) {
 
 // Run is what one run of a job was given. It never changes, so it may be cached.
 type Run struct {
-	store.Meta
+	store.Unindexed
 	Job    string `json:"job"`
 	Number int    `json:"number"`
 
@@ -111,9 +111,6 @@ func runKey(id string, run int) store.Key {
 
 // Key implements store.Record.
 func (r *Run) Key() store.Key { return runKey(r.Job, r.Number) }
-
-// Places implements store.Record: a run is in no index.
-func (r *Run) Places() store.Places { return store.Places{} }
 
 func (r *Run) traced() props.Traced { return props.Traced{Values: r.Conf, Traces: r.Traces} }
 
