@@ -65,6 +65,16 @@ type Change struct {
 // Places implements store.Record.
 func (j *Job) Places() store.Places { return j.PlacesAt(j.Due, "") }
 
+// memberIDs returns the ids of the coordinators that have been submitted.
+func (j *Job) memberIDs() (ids []string) {
+	for _, member := range j.Members {
+		if member.ID != "" {
+			ids = append(ids, member.ID)
+		}
+	}
+	return ids
+}
+
 func (j *Job) order(verb job.Verb, user string) {
 	j.Order = Order{Number: j.Order.Number + 1, Verb: verb, User: user}
 }

@@ -23,23 +23,17 @@ type Service struct {
 
 // New returns the bundle service.
 func New(p *job.Platform, coordinators *coordinator.Service) *Service {
-	s := &Service{p: p, coordinators: coordinators}
-	coordinators.Members = s.memberIDs
-	return s
+	coordinators.Members = func(ctx context.Context, id string) ([]string, error) { return Members(ctx, p.Records, id) }
+	return &Service{p: p, coordinators: coordinators}
 }
 
-// memberIDs finds none in a bundle that was purged.
-func (s *Service) memberIDs(ctx context.Context, id string) (ids []string, err error) {
-	j, err := store.Find[Job](ctx, s.p.Records, job.Bundle.Key(id))
+// Members returns the ids of a bundle's coordinators. It finds none in a bundle that was purged.
+func Members(ctx context.Context, records *store.Records, id string) ([]string, error) {
+	j, err := store.Find[Job](ctx, records, job.Bundle.Key(id))
 	if j == nil {
 		return nil, err
 	}
-	for _, member := range j.Members {
-		if member.ID != "" {
-			ids = append(ids, member.ID)
-		}
-	}
-	return ids, nil
+	return j.memberIDs(), nil
 }
 
 // Submission is a request for a bundle job.
@@ -167,10 +161,8 @@ func (s *Service) Jobs(ctx context.Context, keys []store.Key) ([]*Job, error) {
 // Coordinators reads those of a bundle's coordinators that exist.
 func (s *Service) Coordinators(ctx context.Context, j *Job) ([]*coordinator.Job, error) {
 	var keys []store.Key
-	for _, member := range j.Members {
-		if member.ID != "" {
-			keys = append(keys, job.Coordinator.Key(member.ID))
-		}
+	for _, id := range j.memberIDs() {
+		keys = append(keys, job.Coordinator.Key(id))
 	}
 	return s.coordinators.Jobs(ctx, keys)
 }

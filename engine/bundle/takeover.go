@@ -42,12 +42,9 @@ func (s *Service) TakeOver(ctx context.Context, user string, f *OozieJob) error 
 		if err != nil {
 			return err
 		}
-		for _, member := range j.Members {
-			if member.ID == "" {
-				continue
-			}
-			if own, err := s.coordinators.Receipt(ctx, member.ID); err != nil || own.Taken.IsZero() {
-				return cmp.Or(err, coordinator.CannotImport("its coordinator %s has not been taken over", member.ID))
+		for _, id := range j.memberIDs() {
+			if own, err := s.coordinators.Receipt(ctx, id); err != nil || own.Taken.IsZero() {
+				return cmp.Or(err, coordinator.CannotImport("its coordinator %s has not been taken over", id))
 			}
 		}
 		if err := s.readMembers(ctx, j); err != nil {

@@ -171,14 +171,12 @@ func (s *Service) passChangeOn(ctx context.Context, j *Job) error {
 
 func (s *Service) passOrderOn(ctx context.Context, j *Job) error {
 	latest := job.While(s.p, j.Key(), func(stored *Job) bool { return stored.Order == j.Order })
-	for _, member := range j.Members {
+	for _, id := range j.memberIDs() {
 		var err error
-		switch {
-		case member.ID == "":
-		case j.Order.Verb == job.Rerun:
-			err = s.coordinators.AcceptReruns(ctx, member.ID)
-		default:
-			err = s.coordinators.Command(ctx, member.ID, job.Command{Verb: j.Order.Verb, User: j.Order.User, Via: j.ID}, latest)
+		if j.Order.Verb == job.Rerun {
+			err = s.coordinators.AcceptReruns(ctx, id)
+		} else {
+			err = s.coordinators.Command(ctx, id, job.Command{Verb: j.Order.Verb, User: j.Order.User, Via: j.ID}, latest)
 		}
 		if err != nil && !diag.IsRefusal(err) {
 			return err

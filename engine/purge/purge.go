@@ -6,6 +6,7 @@
 package purge
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -27,6 +28,9 @@ const (
 	// perWake bounds the jobs that one wake-up examines.
 	perWake = 500
 )
+
+// errKept says that a job has not expired, or has something left to send or to clean up.
+var errKept = errors.New("the job must be kept")
 
 var kinds = []job.Kind{job.Bundle, job.Coordinator, job.Workflow}
 
@@ -135,7 +139,7 @@ func (s *Service) step(ctx context.Context, p *pass) error {
 			p.After = entry.Sort
 			return nil
 		}
-		if err := s.consider(ctx, entry.Item.Partition, cutoffs); err != nil {
+		if err := s.consider(ctx, entry.Item.Partition, cutoffs); err != nil && !errors.Is(err, errKept) {
 			// One job that cannot be read must not keep all later ones for ever.
 			s.p.Log.WarnContext(ctx, "job not purged", "job", entry.Item.Partition, "error", err)
 		}
@@ -147,7 +151,7 @@ func (s *Service) step(ctx context.Context, p *pass) error {
 // cutoffs is, for each kind, the time before which a job must have ended to be removed.
 type cutoffs map[job.Kind]time.Time
 
-// consider removes a job if it heads a family in which all have expired.
+// consider removes a job if it heads a family in which all have expired. It gives errKept if any has not.
 func (s *Service) consider(ctx context.Context, id string, cutoffs cutoffs) error {
 	head, err := s.header(ctx, id)
 	if head == nil {
@@ -158,30 +162,21 @@ func (s *Service) consider(ctx context.Context, id string, cutoffs cutoffs) erro
 			return err
 		}
 	}
-	if expired, err := s.expired(ctx, head, cutoffs); !expired {
+	if err := s.checkExpired(ctx, head, cutoffs); err != nil {
 		return err
 	}
 	return s.remove(ctx, head)
 }
 
-func (s *Service) expired(ctx context.Context, j *job.Any, cutoffs cutoffs) (bool, error) {
+// checkExpired gives errKept unless a job and all below it may go.
+func (s *Service) checkExpired(ctx context.Context, j *job.Any, cutoffs cutoffs) error {
 	if !j.Finished() || j.Ended.After(cutoffs[j.Kind()]) || !j.Outbox.Empty() {
-		return false, nil
+		return errKept
 	}
 	if pending, err := outbox.Pending(ctx, s.p.Records, j.ID); pending || err != nil {
-		return false, err
+		return cmp.Or(err, errKept)
 	}
-	for child, err := range s.children(ctx, j.ID, true) {
-		if errors.Is(err, errBusy) {
-			return false, nil
-		} else if err != nil {
-			return false, err
-		}
-		if expired, err := s.expired(ctx, child, cutoffs); !expired {
-			return false, err
-		}
-	}
-	return true, nil
+	return s.eachChild(ctx, j.ID, true, func(child *job.Any) error { return s.checkExpired(ctx, child, cutoffs) })
 }
 
 // header returns nil for a job that does not exist.

@@ -2,9 +2,6 @@ package purge
 
 import (
 	"context"
-	"errors"
-	"iter"
-	"slices"
 	"time"
 
 	"github.com/howdah/howdah/engine/bundle"
@@ -13,9 +10,6 @@ import (
 	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/engine/workflow"
 )
-
-// errBusy says that a finished job still has something to clean up.
-var errBusy = errors.New("the job has left something running")
 
 // remains takes the place of a removed job's own record until its other records are gone.
 type remains struct {
@@ -36,12 +30,11 @@ func (r *remains) Places() store.Places {
 func (s *Service) remove(ctx context.Context, j *job.Any) error {
 	left := &remains{Job: j.ID, Due: s.p.Now()}
 	if j.Kind() == job.Bundle {
-		for id, err := range s.childIDs(ctx, j.ID, false) {
-			if err != nil {
-				return err
-			}
-			left.Members = append(left.Members, id)
+		members, err := bundle.Members(ctx, s.p.Records, j.ID)
+		if err != nil {
+			return err
 		}
+		left.Members = members
 	}
 	if err := s.p.Records.Commit(ctx, store.Remove(j), store.Save(left)); err != nil {
 		return store.IgnoreConflict(err)
@@ -56,14 +49,17 @@ func (s *Service) deleteRemains(ctx context.Context, key store.Key) error {
 	if left == nil {
 		return err
 	}
-	for child, err := range s.children(ctx, left.Job, false, left.Members...) {
-		// A child that has been rerun since its family was examined stays, and later goes on its own.
-		if err == nil && child.Finished() && child.Ended.Before(left.Due) {
-			err = s.remove(ctx, child)
+	removeChild := func(child *job.Any) error {
+		if child.Finished() && child.Ended.Before(left.Due) {
+			return s.remove(ctx, child)
 		}
-		if err != nil {
-			return err
-		}
+		return nil // It has been rerun since its family was examined, and later goes on its own.
+	}
+	if err := s.eachJob(ctx, left.Members, removeChild); err != nil {
+		return err
+	}
+	if err := s.eachChild(ctx, left.Job, false, removeChild); err != nil {
+		return err
 	}
 	var batch []store.Write
 	for item, err := range s.p.Records.Table.Query(ctx, store.Range{Partition: left.Job}) {
@@ -91,61 +87,50 @@ func (s *Service) deleteRemains(ctx context.Context, key store.Key) error {
 	return s.p.Records.Commit(ctx, store.Remove(left))
 }
 
-// children yields the jobs that a job made and that still exist, and any others that are named.
-func (s *Service) children(ctx context.Context, id string, mustBeCleanedUp bool, others ...string) iter.Seq2[*job.Any, error] {
-	return func(yield func(*job.Any, error) bool) {
-		yieldChild := func(childID string, err error) bool {
-			var child *job.Any
-			if err == nil {
-				child, err = s.header(ctx, childID)
-			}
-			return child == nil && err == nil || yield(child, err) && err == nil
-		}
-		if !slices.ContainsFunc(others, func(id string) bool { return !yieldChild(id, nil) }) {
-			s.childIDs(ctx, id, mustBeCleanedUp)(yieldChild)
-		}
-	}
-}
-
-// childIDs yields the ids of the jobs that a job made. With mustBeCleanedUp it yields errBusy for a node that is not.
-func (s *Service) childIDs(ctx context.Context, id string, mustBeCleanedUp bool) iter.Seq2[string, error] {
+// eachChild calls do with the jobs that a job made, until it fails. With mustBeCleanedUp it gives errKept for a node that is not.
+func (s *Service) eachChild(ctx context.Context, id string, mustBeCleanedUp bool, do func(*job.Any) error) error {
 	switch job.KindOf(id) {
 	case job.Bundle:
-		own := store.Range{Partition: id, From: string(job.Bundle), To: string(job.Bundle) + " "}
-		return idsIn(store.Each[bundle.Job](ctx, s.p.Records, own), func(b *bundle.Job) (ids []string, err error) {
-			for _, member := range b.Members {
-				ids = append(ids, member.ID)
-			}
-			return ids, nil
-		})
+		members, err := bundle.Members(ctx, s.p.Records, id)
+		if err != nil {
+			return err
+		}
+		return s.eachJob(ctx, members, do)
 	case job.Coordinator:
-		actions := store.Each[coordinator.Action](ctx, s.p.Records, store.Prefix(id, coordinator.ActionRecord+"/"))
-		return idsIn(actions, func(a *coordinator.Action) ([]string, error) { return a.Runs, nil })
-	default:
-		nodes := store.Each[workflow.Node](ctx, s.p.Records, store.Prefix(id, workflow.NodeRecord+"/"))
-		return idsIn(nodes, func(n *workflow.Node) ([]string, error) {
-			if mustBeCleanedUp && !n.CleanedUp() {
-				return nil, errBusy
-			}
-			return n.Children(), nil
-		})
-	}
-}
-
-func idsIn[R any](records iter.Seq2[R, error], idsOf func(R) ([]string, error)) iter.Seq2[string, error] {
-	return func(yield func(string, error) bool) {
-		for record, err := range records {
-			var ids []string
-			if err == nil {
-				ids, err = idsOf(record)
-			}
+		for a, err := range store.Each[coordinator.Action](ctx, s.p.Records, store.Prefix(id, coordinator.ActionRecord+"/")) {
 			if err != nil {
-				yield("", err)
-				return
+				return err
 			}
-			if slices.ContainsFunc(ids, func(id string) bool { return id != "" && !yield(id, nil) }) {
-				return
+			if err := s.eachJob(ctx, a.Runs, do); err != nil {
+				return err
+			}
+		}
+	default:
+		for n, err := range store.Each[workflow.Node](ctx, s.p.Records, store.Prefix(id, workflow.NodeRecord+"/")) {
+			if err != nil {
+				return err
+			}
+			if mustBeCleanedUp && !n.CleanedUp() {
+				return errKept
+			}
+			if err := s.eachJob(ctx, n.Children(), do); err != nil {
+				return err
 			}
 		}
 	}
+	return nil
+}
+
+// eachJob calls do with those of the jobs that still exist, until it fails.
+func (s *Service) eachJob(ctx context.Context, ids []string, do func(*job.Any) error) error {
+	for _, id := range ids {
+		j, err := s.header(ctx, id)
+		if j != nil {
+			err = do(j)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
