@@ -69,7 +69,7 @@ func outputsOf(spec *coordinatordef.Action) (outputs []Output) {
 // watch registers an action's SLA, or starts it afresh.
 func (t *turn) watch(a *entry) error {
 	spec, err := t.spec(a)
-	if err != nil || !t.read.tracksSLAs() {
+	if err != nil {
 		return err
 	}
 	sla, err := spec.SLA()

@@ -41,7 +41,6 @@ type reader interface {
 	// draftWorkflow and draftSLA return records for the turn to commit.
 	draftWorkflow(submission workflow.Submission) (*workflow.Draft, error)
 	draftSLA(subject job.Subject) (store.Record, error)
-	tracksSLAs() bool
 
 	qualify(user, uri string) (string, error)
 	locator(user string) *locator
@@ -99,8 +98,6 @@ func (r *liveReader) draftWorkflow(submission workflow.Submission) (*workflow.Dr
 func (r *liveReader) draftSLA(subject job.Subject) (store.Record, error) {
 	return r.s.o.Watch(r.ctx, subject.ID, subject)
 }
-
-func (r *liveReader) tracksSLAs() bool { return r.s.o.Watch != nil }
 
 func (r *liveReader) qualify(user, uri string) (string, error) {
 	return qualify(r.s.p.Files.As(user), uri)

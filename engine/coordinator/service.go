@@ -44,7 +44,7 @@ type Options struct {
 	Poll time.Duration
 	// PollRate is how many checks a second polling may make of one filesystem; by default 400.
 	PollRate int
-	// Watch is nil if SLAs are not tracked.
+	// Watch returns the record that tracks the SLA of an action.
 	Watch job.Watch
 }
 

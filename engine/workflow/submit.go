@@ -223,7 +223,7 @@ func (s *Service) watchSLAs(ctx context.Context, draft *Draft) error {
 			subjects = append(subjects, job.Subject{Type: job.WorkflowAction, ID: j.ID + "@" + def.Name, Parent: j.ID, SLA: def.SLA})
 		}
 	}
-	if len(subjects) == 0 || s.o.Watch == nil {
+	if len(subjects) == 0 {
 		return nil
 	}
 	env := workflowdef.NewSLAEnv(scope{ctx, s, &turn{plan: plan, job: j}})
