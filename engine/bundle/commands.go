@@ -1,6 +1,7 @@
 package bundle
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -97,9 +98,7 @@ func (s *Service) Change(ctx context.Context, id, user, text string) error {
 		if change.Pause != nil {
 			j.Pause = *change.Pause
 		}
-		if !change.End.IsZero() {
-			j.End = change.End
-		}
+		j.End = cmp.Or(change.End, j.End)
 		j.Change = Change{Number: j.Change.Number + 1, Text: text, User: user}
 		return nil, nil
 	})

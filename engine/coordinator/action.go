@@ -141,7 +141,7 @@ func ParseActionID(actionID string) (id string, number int, ok bool) {
 }
 
 // ID is the action's id as users see it.
-func (a *Action) ID() string { return a.Job + "@" + strconv.Itoa(a.Number) }
+func (a *Action) ID() string { return a.runID().String() }
 
 // Key implements store.Record.
 func (a *Action) Key() store.Key { return ActionKey(a.Job, a.Number) }

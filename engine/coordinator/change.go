@@ -76,8 +76,7 @@ func (s *Service) CheckChange(ctx context.Context, j *Job, change Change) error 
 	if err != nil {
 		return err
 	}
-	t := s.trialTurn(ctx, j, app)
-	return t.change("", "", change)
+	return s.trialTurn(ctx, j, app).change("", "", change)
 }
 
 // ChangeOnce is Change for a bundle, which numbers its changes. It does nothing for a number that the job has had.

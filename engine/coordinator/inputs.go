@@ -8,7 +8,6 @@ import (
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/hpdl/coordinatordef"
-	"github.com/howdah/howdah/hpdl/diag"
 )
 
 const (
@@ -39,11 +38,8 @@ func (t *turn) wait(a *entry) error {
 		return nil
 	}
 	spec, err := t.spec(a)
-	if diag.IsMistake(err) {
-		t.fail(a, err)
-		return nil
-	} else if err != nil {
-		return err
+	if err != nil {
+		return t.failIfMistake(a, err)
 	}
 	if waits, err := t.waitForReruns(a, spec); waits || err != nil {
 		return err

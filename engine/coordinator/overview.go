@@ -25,7 +25,7 @@ type Brief struct {
 func (b *Brief) Key() store.Key { return ActionKey(b.Job, b.Number) }
 
 // ID is the action's id as users see it.
-func (b *Brief) ID() string { return (&Action{Job: b.Job, Number: b.Number}).ID() }
+func (b *Brief) ID() string { return RunID{Job: b.Job, Number: b.Number}.String() }
 
 // Briefs yields a job's actions from last down to first.
 func (s *Service) Briefs(ctx context.Context, id string, first, last int) iter.Seq2[*Brief, error] {

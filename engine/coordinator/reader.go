@@ -149,11 +149,7 @@ func exists(ctx context.Context, files filesystem.Files, uri string) (bool, erro
 	if coordinatordef.IsPartition(uri) {
 		return files.PartitionExists(ctx, uri)
 	}
-	_, err := files.Stat(ctx, uri)
-	if errors.Is(err, fs.ErrNotExist) {
-		return false, nil
-	}
-	return err == nil, err
+	return filesystem.Exists(ctx, files, uri)
 }
 
 // qualify gives a path its scheme and authority. With an error it returns the URI as it is.

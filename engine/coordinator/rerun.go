@@ -2,11 +2,11 @@ package coordinator
 
 import (
 	"context"
-	"maps"
 	"time"
 
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/store"
+	"github.com/howdah/howdah/engine/workflow"
 	"github.com/howdah/howdah/hpdl/diag"
 	"github.com/howdah/howdah/hpdl/props"
 )
@@ -28,10 +28,7 @@ type Rerun struct {
 // Rerun runs actions again, and returns them. It leaves alone those that
 // have yet to start, and refuses a scope with any that is under way.
 func (s *Service) Rerun(ctx context.Context, id, user string, request Rerun) ([]*Action, error) {
-	request.Conf = request.Conf.Defined()
-	maps.DeleteFunc(request.Conf, func(name, _ string) bool {
-		return name == "user.name" || name == "mapreduce.job.user.name"
-	})
+	request.Conf = workflow.RerunProperties(request.Conf)
 	command := job.Command{Verb: job.Rerun, Detail: request.Scope.String(), User: user}
 	var draft *RerunDraft
 	err := s.command(ctx, id, func(t *turn) error {
@@ -76,11 +73,7 @@ func (s *Service) mayReconfigure(j *Job, user string) bool {
 }
 
 func (s *Service) draftOwnRerun(ctx context.Context, j *Job, command job.Command, request Rerun) (*RerunDraft, error) {
-	jobs, err := s.groupOf(ctx, j)
-	if err != nil {
-		return nil, err
-	}
-	draft, err := s.PrepareRerun(ctx, jobs, map[string]Scope{j.ID: request.Scope}, command, request)
+	draft, err := s.prepareOwnRerun(ctx, j, command, request)
 	switch {
 	case err != nil:
 		return nil, err
@@ -92,8 +85,8 @@ func (s *Service) draftOwnRerun(ctx context.Context, j *Job, command job.Command
 	return nil, diag.Errorf("E1018", "Cannot rerun: there is no action [%s]", request.Scope)
 }
 
-// groupOf reads a job afresh, with the other coordinators of its bundle.
-func (s *Service) groupOf(ctx context.Context, j *Job) ([]*Job, error) {
+// prepareOwnRerun plans a rerun of one job's actions. It reads the job afresh, with the other coordinators of its bundle.
+func (s *Service) prepareOwnRerun(ctx context.Context, j *Job, command job.Command, request Rerun) (*RerunDraft, error) {
 	keys := []store.Key{j.Key()}
 	if j.Parent != "" {
 		ids, err := s.Members(ctx, j.Parent)
@@ -106,5 +99,9 @@ func (s *Service) groupOf(ctx context.Context, j *Job) ([]*Job, error) {
 			}
 		}
 	}
-	return s.Jobs(ctx, keys)
+	jobs, err := s.Jobs(ctx, keys)
+	if err != nil {
+		return nil, err
+	}
+	return s.PrepareRerun(ctx, jobs, map[string]Scope{j.ID: request.Scope}, command, request)
 }

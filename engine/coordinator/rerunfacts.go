@@ -85,11 +85,7 @@ func (v *factReader) addChosen(j *Job, a *Action) error {
 
 func (v *factReader) candidate(j *Job, a *Action, spec *coordinatordef.Action) (c *candidate, err error) {
 	c = &candidate{RunID: a.runID(), name: fmt.Sprintf("%s@%d", j.Name, a.Number)}
-	reads := spec.Searching(&a.Progress)
-	for _, instance := range spec.Reads(&a.Progress) {
-		reads = append(reads, instance.URI)
-	}
-	c.reads, err = v.locator.locateAll(reads)
+	c.reads, err = v.locator.locateAll(append(spec.Searching(&a.Progress), readURIs(spec, a)...))
 	if err != nil {
 		return nil, err
 	}

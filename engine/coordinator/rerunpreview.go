@@ -24,11 +24,7 @@ type KeptOutput struct {
 
 // PreviewRerun plans a rerun as Rerun does, or gives its refusal, and changes nothing.
 func (s *Service) PreviewRerun(ctx context.Context, j *Job, request Rerun) (CleanupPlan, error) {
-	jobs, err := s.groupOf(ctx, j)
-	if err != nil {
-		return CleanupPlan{}, err
-	}
-	draft, err := s.PrepareRerun(ctx, jobs, map[string]Scope{j.ID: request.Scope}, job.Command{Verb: job.Rerun}, request)
+	draft, err := s.prepareOwnRerun(ctx, j, job.Command{Verb: job.Rerun}, request)
 	if err != nil {
 		return CleanupPlan{}, err
 	}

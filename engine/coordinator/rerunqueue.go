@@ -120,11 +120,7 @@ func (t *turn) beginRerun(a *entry) error {
 	if err == nil {
 		err = t.watch(a)
 	}
-	if diag.IsMistake(err) {
-		t.fail(a, err)
-		return nil
-	}
-	return err
+	return t.failIfMistake(a, err)
 }
 
 // reset forgets an action's last run, and takes its part in a rerun.

@@ -49,15 +49,13 @@ func (s *Service) Receipt(ctx context.Context, id string) (*Receipt, error) {
 		return nil, CannotImport("%s is not a job's id", diag.Quote(id))
 	}
 	// The job is read first, since it is made in one commit with the receipt.
-	jobs, err := store.LoadAll[job.Any](ctx, s.p.Records, kind.Key(id))
+	existing, err := store.Find[job.Any](ctx, s.p.Records, kind.Key(id))
 	if err != nil {
 		return nil, err
 	}
-	found, err := store.LoadAll[Receipt](ctx, s.p.Records, r.Key())
-	if len(found) > 0 {
-		r = found[0]
-	}
-	if err == nil && len(jobs) > 0 && r.Taken.IsZero() {
+	found, err := store.Find[Receipt](ctx, s.p.Records, r.Key())
+	r = cmp.Or(found, r)
+	if err == nil && existing != nil && r.Taken.IsZero() {
 		return nil, CannotImport("Howdah has a job of its own with the id %s", id)
 	}
 	return r, err

@@ -89,11 +89,8 @@ func (t *turn) resubmit(a *entry) error {
 		return nil
 	}
 	conf, err := t.workflowConf(a)
-	if diag.IsMistake(err) {
-		t.fail(a, err)
-		return nil
-	} else if err != nil {
-		return err
+	if err != nil {
+		return t.failIfMistake(a, err)
 	}
 	conf.Values["oozie.wf.rerun.failnodes"] = "true"
 	t.beginTask(a, task{command: a.passOn(job.Rerun), conf: conf})

@@ -80,10 +80,7 @@ func snapshot(record store.Record) []byte {
 
 // action returns nil if there is no such action.
 func (t *turn) action(number int) (*entry, error) {
-	if i := slices.IndexFunc(t.actions, func(a *entry) bool { return a.Number == number }); i >= 0 {
-		return t.actions[i], nil
-	}
-	found, err := t.read.action(RunID{Job: t.job.ID, Number: number})
+	found, err := t.anyAction(RunID{Job: t.job.ID, Number: number})
 	if found == nil {
 		return nil, err
 	}
@@ -179,6 +176,15 @@ func (t *turn) fail(a *entry, err error) {
 	t.setStatus(a, Failed)
 }
 
+// failIfMistake ends an action for its author's mistake, and returns any other error.
+func (t *turn) failIfMistake(a *entry, err error) error {
+	if !diag.IsMistake(err) {
+		return err
+	}
+	t.fail(a, err)
+	return nil
+}
+
 func (t *turn) note(a *entry, code string, err error) {
 	message := secret.Head(err.Error(), 2000)
 	a.ErrorCode, a.ErrorMessage = code, message
@@ -200,10 +206,8 @@ func (t *turn) apply(events []event, more bool) (applied int, err error) {
 	for j.ordered() > 0 && t.fits(updateWrites) && err == nil {
 		err = t.updateAction(event{number: j.ordered()})
 	}
-	if slices.ContainsFunc(t.actions, func(a *entry) bool { return a.removed }) {
-		return applied, err // One commit cannot both remove an action and make it again.
-	}
-	if t.safeMode {
+	// One commit cannot both remove an action and make it again.
+	if t.safeMode || slices.ContainsFunc(t.actions, func(a *entry) bool { return a.removed }) {
 		return applied, err
 	}
 	if reached(j.beginAt(), t.now) {

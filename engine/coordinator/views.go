@@ -127,17 +127,15 @@ func (s *Service) Log(ctx context.Context, id string, scope Scope) ([]job.Line, 
 	if err != nil {
 		return nil, err
 	}
-	lines, err := s.p.Lines(ctx, &j.Header)
+	var lines []job.Line
+	chosen := span(max(j.Last-loggedActions+1, 1), j.Last)
+	if scope == (Scope{}) {
+		lines, err = s.p.Lines(ctx, &j.Header)
+	} else {
+		chosen, err = s.resolve(ctx, j, scope)
+	}
 	if err != nil {
 		return nil, err
-	}
-	chosen := span(max(j.Last-loggedActions+1, 1), j.Last)
-	if scope != (Scope{}) {
-		lines = nil
-		chosen, err = s.resolve(ctx, j, scope)
-		if err != nil {
-			return nil, err
-		}
 	}
 	actions, err := s.load(ctx, id, chosen)
 	if err != nil {

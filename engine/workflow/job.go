@@ -15,7 +15,6 @@ import (
 
 // The properties that steer a workflow.
 const (
-	propUser           = "user.name"
 	propSuspendOn      = "oozie.suspend.on.nodes"
 	propNotifyAction   = "oozie.wf.action.notification.url"
 	propStartRetries   = "oozie.wf.action.max.retries"
@@ -49,9 +48,7 @@ type Job struct {
 }
 
 // Places implements store.Record. A listing's tag is the external id.
-func (j *Job) Places() store.Places {
-	return j.PlacesAt(job.Earliest(j.WatchAt, j.UpdateNodesAt), j.ExternalID)
-}
+func (j *Job) Places() store.Places { return j.PlacesAt(j.due(), j.ExternalID) }
 
 func (j *Job) due() time.Time { return job.Earliest(j.WatchAt, j.UpdateNodesAt) }
 

@@ -1,6 +1,7 @@
 package workflow
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -59,10 +60,7 @@ func (s *Service) rerun(ctx context.Context, j *Job, request Submission) error {
 		return err
 	}
 
-	submission := Submission{User: j.User, Conf: conf, Traces: changed.Traces, global: old.Global, ancestors: request.ancestors}
-	if request.global != "" {
-		submission.global = request.global
-	}
+	submission := Submission{User: j.User, Conf: conf, Traces: changed.Traces, global: cmp.Or(request.global, old.Global), ancestors: request.ancestors}
 	if !strings.Contains(old.File, "/") { // The definition came with the submission.
 		submission.Definition = []byte(old.Definition)
 	}
@@ -98,12 +96,17 @@ func (s *Service) leaveAlone(ctx context.Context, j *Job, command job.Command) e
 	return s.p.Records.Commit(ctx, append(changes, store.Save(j))...)
 }
 
+// RerunProperties returns those of the given properties that a rerun takes. It never changes who a job runs as.
+func RerunProperties(given props.Map) props.Map {
+	taken := given.Defined()
+	delete(taken, "user.name")
+	delete(taken, "mapreduce.job.user.name")
+	return taken
+}
+
 // overlay lays a rerun's properties over the job's.
 func overlay(old props.Traced, request Submission, mayChange bool) (props.Traced, error) {
-	changes := request.Conf.Defined()
-	maps.DeleteFunc(changes, func(name, _ string) bool {
-		return name == propUser || name == "mapreduce.job.user.name"
-	})
+	changes := RerunProperties(request.Conf)
 	conf, err := old.Change(props.Traced{Values: changes, Traces: request.Traces})
 	if err != nil {
 		return props.Traced{}, err

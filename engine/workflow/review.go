@@ -2,6 +2,7 @@ package workflow
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"maps"
 	"strings"
@@ -94,12 +95,8 @@ func (r *Review) Attempts(full string) map[string][]AttemptView {
 			a.Data = nil
 			if i == len(n.Earlier) {
 				a.Status = n.Status
-				if a.Began.IsZero() {
-					a.Began = n.Started
-				}
-				if a.Finished.IsZero() {
-					a.Finished = n.Ended
-				}
+				a.Began = cmp.Or(a.Began, n.Started)
+				a.Finished = cmp.Or(a.Finished, n.Ended)
 			}
 			if n.Name == full {
 				a.Action = attempt.Body.tree()

@@ -43,7 +43,9 @@ func (s *Service) wakeNode(ctx context.Context, key store.Key) error {
 func (s *Service) advance(ctx context.Context, t *turn, waiter *Waiter) error {
 	n := t.node
 	before := *n
-	s.dropVoidLease(n)
+	if !s.leaseHeld(n.Lease) {
+		n.dropLease(s.p.Now()) // Its start has crashed, if it has one.
+	}
 	switch {
 	case t.over():
 		t.abandon()
@@ -67,13 +69,6 @@ func (s *Service) advance(ctx context.Context, t *turn, waiter *Waiter) error {
 		return nil
 	}
 	return s.commit(ctx, t, waiter)
-}
-
-// dropVoidLease drops the lease of a start that has crashed.
-func (s *Service) dropVoidLease(n *Node) {
-	if !s.leaseHeld(n.Lease) {
-		n.dropLease(s.p.Now())
-	}
 }
 
 // check asks the executor how a launched attempt stands.
