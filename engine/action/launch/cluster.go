@@ -78,11 +78,9 @@ func (c *cluster) admit(ctx context.Context, p *Plan) (string, func(), error) {
 	if err != nil {
 		return "", nil, err
 	}
+	waiting := fmt.Sprintf("one of the %d launchers of %s in queue %s to end (limits.launchers)", limit, c.Job.User, queue)
 	done := c.slots.take(pool{c.config.Name, c.Job.User, queueTag(queue)}, c.launcherTag(), limit, listQueue(live, queueTag(queue), asked))
-	if done == nil {
-		return fmt.Sprintf("one of the %d launchers of %s in queue %s to end (limits.launchers)", limit, c.Job.User, queue), nil, nil
-	}
-	return "", done, nil
+	return waiting, done, nil
 }
 
 func (c *cluster) start(ctx context.Context, p *Plan, spec *launcher.Spec, save func() error) error {
@@ -219,13 +217,7 @@ func (c *cluster) tail(ctx context.Context, name string) ([]byte, error) {
 // secureRoot makes the staging folder, and refuses one in which another user
 // could swap the launcher for a program of their own.
 func (c *cluster) secureRoot(ctx context.Context) error {
-	info, err := c.Files.Stat(ctx, c.root())
-	if errors.Is(err, fs.ErrNotExist) {
-		err = c.Files.Mkdir(ctx, c.root(), 0o700)
-		if err == nil {
-			info, err = c.Files.Stat(ctx, c.root())
-		}
-	}
+	info, err := c.statOrMake(ctx, c.root(), func() error { return c.Files.Mkdir(ctx, c.root(), 0o700) })
 	if err == nil && strings.HasPrefix(c.root(), "hdfs:") && (info.Owner != c.Job.User || info.Mode&0o022 != 0) {
 		err = fmt.Errorf("it must belong to %s and be writable by nobody else, but has owner %s and mode %o: %w",
 			c.Job.User, info.Owner, info.Mode.Perm(), fs.ErrPermission)

@@ -54,8 +54,8 @@ var _ action.External = (*executor)(nil)
 type site interface {
 	// root is the URI of the user's staging folder.
 	root() string
-	// admit makes sure that a launcher may start now, or says what it waits for.
-	// The caller calls done once it has started the launcher or given up.
+	// admit takes a slot for a launcher. If done is nil there is none, and waiting says what the
+	// launcher waits for. The caller calls done once it has started the launcher or given up.
 	admit(ctx context.Context, p *Plan) (waiting string, done func(), err error)
 	// bring returns a file as the site's launchers can reach it.
 	bring(ctx context.Context, file filesystem.Info) (filesystem.Info, error)
@@ -164,7 +164,7 @@ func (r *run) start(ctx context.Context) (action.Result, error) {
 		return action.Result{}, err
 	}
 	waiting, done, err := r.site.admit(ctx, p)
-	if err != nil || waiting != "" {
+	if err != nil || done == nil {
 		return r.deferred(waiting), err
 	}
 	defer done()

@@ -28,9 +28,9 @@ type link struct {
 // Links returns the working directory's files and archives so far, in order.
 // On YARN their URIs are good for the action's children too.
 func (p *Plan) Links() []launcher.Link {
-	links := make([]launcher.Link, len(p.links))
-	for i, l := range p.links {
-		links[i] = l.Link
+	var links []launcher.Link
+	for _, l := range p.links {
+		links = append(links, l.Link)
 	}
 	return links
 }

@@ -57,13 +57,6 @@ func planJava(ctx context.Context, p *Plan) error {
 	return p.addRunner(ctx)
 }
 
-// planConfigClass has the runner submit a map-reduce action's job, once the
-// action's <config-class> has changed it.
-func (p *Plan) planConfigClass(ctx context.Context, class string) error {
-	p.Command.Program, p.Command.Args = "hadoop", []string{"howdah.Submit", class, ConfPath}
-	return p.addRunner(ctx)
-}
-
 func (p *Plan) addRunner(ctx context.Context) error {
 	if _, _, err := p.run.installed(RunnerJar); err != nil && p.run.site != (previewSite{}) {
 		return refused("this action needs %s, which is not in %s: install a JDK and run `make build` again, or set launcher_dir in howdah.yaml",

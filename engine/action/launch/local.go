@@ -77,10 +77,7 @@ func (l *local) admit(context.Context, *Plan) (string, func(), error) {
 		waiting = waitingForTasks
 	}
 	done := l.slots.take(pool{cluster: localSite}, filepath.Base(l.state.Dir), limit, seen)
-	if done == nil {
-		return waiting, nil, nil
-	}
-	return "", done, nil
+	return waiting, done, nil
 }
 
 // list finds the live launchers, also those that an earlier server started. Their folders' names are their tags.
@@ -119,9 +116,7 @@ func (l *local) program(_ context.Context, name string) (filesystem.Info, error)
 }
 
 func (l *local) start(_ context.Context, p *Plan, spec *launcher.Spec, save func() error) error {
-	for _, link := range p.links {
-		spec.Links = append(spec.Links, link.Link)
-	}
+	spec.Links = p.Links()
 	data, err := json.Marshal(spec)
 	if err != nil {
 		return err

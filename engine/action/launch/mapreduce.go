@@ -43,7 +43,10 @@ func planMapReduce(ctx context.Context, p *Plan) error {
 	p.setDefault(p.CallbackURL, "mapreduce.job.end-notification.url", "job.end.notification.url")
 	p.shareWithChildren()
 	if class := xmldoc.Text(p.Body, "config-class"); class != "" {
-		if err := p.planConfigClass(ctx, class); err != nil {
+		// The runner submits the job, once the class has changed it.
+		c.Program = "hadoop"
+		c.Args = []string{"howdah.Submit", class, ConfPath}
+		if err := p.addRunner(ctx); err != nil {
 			return err
 		}
 	}

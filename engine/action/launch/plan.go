@@ -126,11 +126,7 @@ func (p *Plan) complete(ctx context.Context) (*launcher.Spec, error) {
 }
 
 func (p *Plan) prepareSteps() (steps []launcher.Step, err error) {
-	prepare := p.Body.SelectElement("prepare")
-	if prepare == nil {
-		return nil, nil
-	}
-	for _, element := range prepare.ChildElements() {
+	for _, element := range p.Body.SelectElement("prepare").NotNil().ChildElements() {
 		text := xmldoc.Trim(element.SelectAttrValue("path", ""))
 		step := launcher.Step{Delete: element.Tag == "delete", URI: p.DataURI(text)}
 		if step.Delete {

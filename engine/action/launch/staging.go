@@ -137,16 +137,22 @@ func (c *cluster) stage(ctx context.Context, uri string, write func() error) (fi
 		c.uploads.Delete(uri)
 		<-lock.(chan struct{})
 	}()
-	info, err := c.Files.Stat(ctx, uri)
-	if errors.Is(err, fs.ErrNotExist) {
-		err = write()
-		if err == nil {
-			info, err = c.Files.Stat(ctx, uri)
-		}
-	}
+	info, err := c.statOrMake(ctx, uri, write)
 	if err != nil {
 		return info, fmt.Errorf("upload %s: %w", path.Base(uri), err)
 	}
 	info.URI = c.onNodes(uri)
 	return info, nil
+}
+
+// statOrMake describes what is at uri, and calls create first if nothing is.
+func (c *cluster) statOrMake(ctx context.Context, uri string, create func() error) (filesystem.Info, error) {
+	info, err := c.Files.Stat(ctx, uri)
+	if !errors.Is(err, fs.ErrNotExist) {
+		return info, err
+	}
+	if err := create(); err != nil {
+		return info, err
+	}
+	return c.Files.Stat(ctx, uri)
 }

@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"fmt"
 	"io/fs"
 	"math"
 	"path"
@@ -88,10 +89,8 @@ func freeForUser(system fs.FS, uid, limit, enough int) int {
 // statusNumber returns the first number of a line in a process's status, or -1.
 func statusNumber(status, name string) int {
 	_, rest, _ := strings.Cut(status, "\n"+name+":")
-	line, _, _ := strings.Cut(rest, "\n")
-	first, _, _ := strings.Cut(strings.TrimSpace(line), "\t")
-	number, err := strconv.Atoi(first)
-	if err != nil {
+	var number int
+	if _, err := fmt.Sscanf(rest, "%d", &number); err != nil {
 		return -1
 	}
 	return number
