@@ -99,13 +99,7 @@ func (env *partialEnv) call(function string, args el.Args) any {
 	return el.DeferCall(function, args...)
 }
 
-// Names implements el.Lister.
-func (env *partialEnv) Names() (variables, functions []string) {
-	if lister, ok := env.language.(el.Lister); ok {
-		return lister.Names()
-	}
-	return nil, nil
-}
+func (env *partialEnv) Names() (variables, functions []string) { return env.language.Names() }
 
 // evaluate reports a text's mistakes, and returns as much of its value as is known.
 // inXML says that the engine decodes the values in this text, as el.EvaluateXML does.

@@ -88,7 +88,7 @@ func (e *env) Function(name string) (el.Function, bool) {
 	}}, true
 }
 
-// Names implements el.Lister.
+// Names implements el.Env.
 func (e *env) Names() (variables, names []string) {
 	for name, f := range functions {
 		if f.in&e.phase != 0 {

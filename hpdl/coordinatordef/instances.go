@@ -65,6 +65,8 @@ func (t uriFields) Variable(name string) (any, bool) {
 
 func (uriFields) Function(string) (el.Function, bool) { return el.Function{}, false }
 
+func (uriFields) Names() (variables, functions []string) { return nil, nil }
+
 // current returns the instances from current(from) to current(to), newest first.
 // None is before the initial one, and there are none if the nominal time is.
 func (d *Dataset) current(nominal time.Time, from, to int) ([]time.Time, error) {

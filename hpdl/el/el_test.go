@@ -31,7 +31,7 @@ func newEnv() testEnv {
 		Constants: el.Sizes(nil),
 		Functions: el.Basic(map[string]el.Function{
 			"t:down":  {Call: func(el.Env, el.Args) (any, error) { return nil, errUnreachable }},
-			"t:later": {Params: []el.Type{el.Int}},
+			"t:later": {Params: []el.Type{el.Int}, Call: func(_ el.Env, a el.Args) (any, error) { return el.DeferCall("t:later", a...), nil }},
 		}),
 	}}
 }

@@ -12,10 +12,7 @@ type Env interface {
 	Variable(name string) (value any, ok bool)
 	// Function looks up a name with its prefix, such as "wf:id".
 	Function(name string) (Function, bool)
-}
-
-// Lister is an Env that lets errors suggest the name that was meant.
-type Lister interface {
+	// Names lets an error suggest the name that was meant.
 	Names() (variables, functions []string)
 }
 
@@ -41,9 +38,6 @@ type Function struct {
 	Params []Type
 	// Call gets the Env of the evaluation, so that one table serves all jobs.
 	// It returns a value, an int or a props.Part. It uses Errorf for the author's mistakes.
-	//
-	// A Function without Call is left for a later phase: the call, with its
-	// arguments evaluated, becomes a Deferred.
 	Call func(env Env, args Args) (any, error)
 }
 
@@ -82,7 +76,7 @@ func (s Scope) Function(name string) (Function, bool) {
 	return function, ok
 }
 
-// Names implements Lister.
+// Names implements Env.
 func (s Scope) Names() (variables, functions []string) {
 	variables = slices.AppendSeq(slices.Collect(maps.Keys(s.Properties)), maps.Keys(s.Constants))
 	return variables, slices.Collect(maps.Keys(s.Functions))

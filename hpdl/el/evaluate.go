@@ -120,14 +120,11 @@ func (e *evaluator) variable(name string) (any, error) {
 	if value, ok := e.env.Variable(name); ok {
 		return e.received(value), nil
 	}
-	hint := ""
-	if lister, ok := e.env.(Lister); ok {
-		variables, _ := lister.Names()
-		hint = diag.Hint(name, variables)
-		for _, other := range variables {
-			if strings.Contains(other, "-") && strings.Contains(other, name) && strings.Contains(e.source, other) {
-				hint = "`-` subtracts, so read " + diag.Quote(other) + " with `wf:conf` or `coord:conf`"
-			}
+	variables, _ := e.env.Names()
+	hint := diag.Hint(name, variables)
+	for _, other := range variables {
+		if strings.Contains(other, "-") && strings.Contains(other, name) && strings.Contains(e.source, other) {
+			hint = "`-` subtracts, so read " + diag.Quote(other) + " with `wf:conf` or `coord:conf`"
 		}
 	}
 	// Oozie's own words, which people search for.
@@ -137,12 +134,8 @@ func (e *evaluator) variable(name string) (any, error) {
 func resolve(call *node, env Env) (Function, error) {
 	function, ok := env.Function(call.name)
 	if !ok {
-		hint := ""
-		if lister, ok := env.(Lister); ok {
-			_, functions := lister.Names()
-			hint = diag.Hint(call.name, functions)
-		}
-		return function, mistake("no function named "+diag.Quote(call.name)+" can be used here", hint)
+		_, functions := env.Names()
+		return function, mistake("no function named "+diag.Quote(call.name)+" can be used here", diag.Hint(call.name, functions))
 	}
 	if len(call.operands) != len(function.Params) {
 		return function, Errorf("%s takes %d argument(s), not %d", diag.Quote(call.name), len(function.Params), len(call.operands))
@@ -163,7 +156,7 @@ func (e *evaluator) call(n *node, args []any) (any, error) {
 			}
 		}
 	}
-	if function.Call == nil || slices.ContainsFunc(args, isDeferred) {
+	if slices.ContainsFunc(args, isDeferred) {
 		return DeferCall(n.name, args...), nil
 	}
 	start := time.Now()

@@ -23,6 +23,8 @@ func (tracedEnv) Function(name string) (el.Function, bool) {
 	return f, ok
 }
 
+func (tracedEnv) Names() (variables, functions []string) { return nil, nil }
+
 func TestPathsThatAnExpressionHasWidened(t *testing.T) {
 	conf, err := props.Traced{Values: props.Map{
 		"base": "/lake", "slashed": "/lake/", "glob": "2027-*", "none": "", "blank": " \n", "day": "01",
