@@ -44,8 +44,7 @@ type partialEnv struct {
 func (env *partialEnv) Variable(name string) (any, bool) {
 	if _, ok := env.v.conf[name]; ok {
 		env.used = with(env.used, name)
-		part := env.v.traced().Part(name)
-		return env.property(part.Holding(part.Trace().Trim())), true
+		return env.property(env.v.traced().Part(name).Trim()), true
 	}
 	if constant, ok := env.language.Variable(name); ok {
 		return constant, true
@@ -190,11 +189,9 @@ func (v *validator) undefined(at diag.Position, what, name string) {
 		v.part.Needed.Properties = with(v.part.Needed.Properties, name)
 		return
 	}
-	why := v.from
+	why := diag.WithHint(v.from, diag.Hint(name, v.conf.Names()))
 	if slices.Contains(v.empty, name) {
 		why = "its value is empty, which counts as undefined"
-	} else if hint := diag.Hint(name, v.conf.Names()); hint != "" {
-		why += "; " + hint
 	}
 	v.report(Error, "undefined", at, "%s %s is not defined: %s", what, diag.Quote(name), why)
 }

@@ -22,10 +22,7 @@ func known(name, tag string, names []string) error {
 		return nil
 	}
 	message := "no `<" + tag + ">` is named " + diag.Quote(name)
-	if hint := diag.Hint(name, names); hint != "" {
-		message += "; " + hint
-	}
-	return el.Errorf("%s", message)
+	return el.Errorf("%s", diag.WithHint(message, diag.Hint(name, names)))
 }
 
 func knownInput(e *env, a el.Args) error {

@@ -105,8 +105,7 @@ func (e *env) conf(name string) any {
 	if _, ok := e.app.Conf[name]; !ok {
 		return nil
 	}
-	part := e.app.Traced().Part(name)
-	return part.Holding(part.Trace().Trim())
+	return e.app.Traced().Part(name).Trim()
 }
 
 // every makes a frequency function. It gives a number, and leaves the unit in the env.

@@ -34,6 +34,14 @@ func Hint(word string, candidates []string) string {
 	return ""
 }
 
+// WithHint returns a message followed by its hint, if that is not empty.
+func WithHint(message, hint string) string {
+	if hint == "" {
+		return message
+	}
+	return message + "; " + hint
+}
+
 // Suggest returns the candidate that word most likely misspells, or "".
 func Suggest(word string, candidates []string) string {
 	if len(word) > maxWord {

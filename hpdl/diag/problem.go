@@ -49,11 +49,7 @@ func (p Problem) String() string {
 	if p.Code != "" {
 		parts = append(parts, p.Code)
 	}
-	text := strings.Join(append(parts, p.Message), ": ")
-	if p.Hint != "" {
-		text += "; " + p.Hint
-	}
-	return text
+	return WithHint(strings.Join(append(parts, p.Message), ": "), p.Hint)
 }
 
 // MaxProblems is the number of problems after which a check stops looking.

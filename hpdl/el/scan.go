@@ -166,9 +166,4 @@ func isNamePart(r rune) bool {
 	return r == '_' || r == '$' || unicode.IsLetter(r) || unicode.IsDigit(r)
 }
 
-func mistake(message, hint string) error {
-	if hint != "" {
-		message += "; " + hint
-	}
-	return Errorf("%s", message)
-}
+func mistake(message, hint string) error { return Errorf("%s", diag.WithHint(message, hint)) }

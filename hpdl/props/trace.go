@@ -78,6 +78,9 @@ func (p Part) Holding(trace Trace) Part {
 	return p
 }
 
+// Trim returns the part without the blanks at both ends of its text.
+func (p Part) Trim() Part { return p.Holding(p.Trace().Trim()) }
+
 // Trace returns the part's own text in parts.
 func (p Part) Trace() Trace {
 	if p.Parts != nil {

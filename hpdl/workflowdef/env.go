@@ -82,8 +82,7 @@ var slaConstants = func() map[string]any {
 // Variable trims a property, which wf:conf does not, and hides an empty one.
 func (e *env) Variable(name string) (any, bool) {
 	if e.job.Conf[name] != "" {
-		part := e.property(name)
-		return part.Holding(part.Trace().Trim()), true
+		return e.property(name).Trim(), true
 	}
 	value, ok := e.Constants[name]
 	return value, ok
