@@ -18,9 +18,7 @@ const bundleNotice = 70 * time.Second
 func (m *Migration) date(t time.Time) string { return calendar.Format(t, m.zone) }
 
 func (m *Migration) report(format string, args ...any) {
-	if m.Progress != nil {
-		m.Progress(fmt.Sprintf(format, args...))
-	}
+	m.Progress(fmt.Sprintf(format, args...))
 }
 
 // pause pauses each coordinator by itself, since a bundle has only one pause time for all.

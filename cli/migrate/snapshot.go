@@ -1,7 +1,6 @@
 package migrate
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -140,5 +139,3 @@ func (s *snapshot) strayed(last int, now time.Time) string {
 	}
 	return ""
 }
-
-func acl(owner wire.Owner) string { return string(cmp.Or(owner.ACL, owner.Group)) }

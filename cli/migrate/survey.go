@@ -1,6 +1,7 @@
 package migrate
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"regexp"
@@ -174,7 +175,8 @@ func (m *Migration) notePause(e *Entry, status string, pause time.Time) {
 
 // origin reads what coordinators and bundles have in common. It blocks an entry whose properties Oozie holds back.
 func (m *Migration) origin(ctx context.Context, e *Entry, owner wire.Owner, status string, xml wire.Text, created wire.Time) (coordinator.Origin, error) {
-	o := coordinator.Origin{ID: e.HowdahID, Name: e.Name, User: owner.User, ACL: acl(owner), Status: status, ProcessingZone: m.zoneName, Created: created.Time}
+	acl := string(cmp.Or(owner.ACL, owner.Group))
+	o := coordinator.Origin{ID: e.HowdahID, Name: e.Name, User: owner.User, ACL: acl, Status: status, ProcessingZone: m.zoneName, Created: created.Time}
 	if xml == "" {
 		e.set(Blocked, "The old server does not show its properties to "+m.From.user+".")
 		return o, nil

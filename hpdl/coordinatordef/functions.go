@@ -2,6 +2,7 @@ package coordinatordef
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -93,8 +94,8 @@ var functions = map[string]function{
 	"coord:tableIn":               ofInput(table),
 	"coord:dataInPartitionFilter": ofInput(partitionFilter, str),
 	"coord:dataInPartitions":      ofInput(exportPartition, str),
-	"coord:dataInPartitionMin":    ofInput(leastValue, str),
-	"coord:dataInPartitionMax":    ofInput(greatestValue, str),
+	"coord:dataInPartitionMin":    ofInput(extreme(slices.Min), str),
+	"coord:dataInPartitionMax":    ofInput(extreme(slices.Max), str),
 	"coord:databaseOut":           ofOutput(database),
 	"coord:tableOut":              ofOutput(table),
 	"coord:dataOutPartitions":     ofOutput(storePartition),

@@ -114,23 +114,17 @@ func firstValue(ps []partition, a el.Args) (string, error) {
 	return "", nil
 }
 
-func leastValue(ps []partition, a el.Args) (string, error) {
-	return extreme(ps, a.String(1), slices.Min)
-}
-
-func greatestValue(ps []partition, a el.Args) (string, error) {
-	return extreme(ps, a.String(1), slices.Max)
-}
-
-// extreme compares values as text.
-func extreme(ps []partition, key string, pick func([]string) string) (string, error) {
-	values := make([]string, len(ps))
-	for i, p := range ps {
-		at := slices.Index(p.keys, key)
-		if at < 0 {
-			return "", el.Errorf("the partitions have no key %s", diag.Quote(key))
+// extreme picks the least or the greatest of a key's values, which it compares as text.
+func extreme(pick func([]string) string) partitionFunction {
+	return func(ps []partition, a el.Args) (string, error) {
+		values := make([]string, len(ps))
+		for i, p := range ps {
+			at := slices.Index(p.keys, a.String(1))
+			if at < 0 {
+				return "", el.Errorf("the partitions have no key %s", diag.Quote(a.String(1)))
+			}
+			values[i] = p.values[at]
 		}
-		values[i] = p.values[at]
+		return pick(values), nil
 	}
-	return pick(values), nil
 }

@@ -39,12 +39,8 @@ func Merge(layers ...Map) Map {
 // Defined returns a copy without the empty properties. Oozie loses those
 // whenever it passes properties on as XML, so it treats them as undefined.
 func (m Map) Defined() Map {
-	defined := make(Map, len(m))
-	for name, value := range m {
-		if value != "" {
-			defined[name] = value
-		}
-	}
+	defined := Merge(m)
+	maps.DeleteFunc(defined, func(_, value string) bool { return value == "" })
 	return defined
 }
 

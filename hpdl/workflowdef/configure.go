@@ -56,19 +56,16 @@ func (a *App) Configure(received props.Traced, defaults props.Map) (props.Traced
 	var problems diag.Problems
 	for _, text := range a.submissionTexts() {
 		if _, err := el.Evaluate(text.text, el.Scope{Properties: conf.Values}); err != nil {
-			problems.Add(text.at, text.code, diag.Message(err), "")
+			problems.Add(a.doc.Position(text.at), text.code, diag.Message(err), "")
 		}
 	}
-	if err := problems.Err(); err != nil {
-		return props.Traced{}, err
-	}
-	return conf, nil
+	return conf, problems.Err()
 }
 
 // submissionText is an attribute that sees only properties, and no functions.
 type submissionText struct {
 	text string
-	at   diag.Position
+	at   *etree.Element
 	code string
 }
 
@@ -77,11 +74,11 @@ func (a *App) submissionTexts() []submissionText {
 	for _, n := range a.Nodes {
 		for _, text := range []string{n.RetryMax, n.RetryInterval, n.RetryPolicy} {
 			if text != "" {
-				texts = append(texts, submissionText{text, n.Position, "E0703"})
+				texts = append(texts, submissionText{text, n.element, "E0703"})
 			}
 		}
 	}
-	return append(texts, submissionText{a.Name, a.doc.Position(a.doc.Root), "E0803"})
+	return append(texts, submissionText{a.Name, a.doc.Root, "E0803"})
 }
 
 // ActionDefaults returns config-default.xml as it enters actions, for

@@ -51,9 +51,6 @@ func readLauncher(parent *etree.Element) props.Map {
 }
 
 func readGlobal(element *etree.Element) global {
-	if element == nil {
-		return global{Format: globalFormat}
-	}
 	return global{
 		Format:          globalFormat,
 		JobTracker:      xmldoc.Text(element, "job-tracker"),

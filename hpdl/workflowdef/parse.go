@@ -75,7 +75,7 @@ func (l *Language) read(doc *xmldoc.Document) (*App, diag.Problems) {
 		Global: root.SelectElement("global"),
 		SLA:    root.SelectElement("info"),
 	}
-	app.global = readGlobal(app.Global)
+	app.global = readGlobal(app.Global.NotNil())
 	if app.Name == "" && len(problems) == 0 {
 		problems.Add(doc.Position(root), grammar.Code, "the workflow's name is empty", "")
 	}
@@ -129,11 +129,9 @@ func readNode(element *etree.Element) *Node {
 // attribute returns the value of an attribute with no prefix, of an element
 // that may be nil. etree's own lookup would also find xmlns:name.
 func attribute(element *etree.Element, name string) string {
-	if element != nil {
-		for _, attr := range element.Attr {
-			if attr.Space == "" && attr.Key == name {
-				return attr.Value
-			}
+	for _, attr := range element.NotNil().Attr {
+		if attr.Space == "" && attr.Key == name {
+			return attr.Value
 		}
 	}
 	return ""

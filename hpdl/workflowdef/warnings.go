@@ -36,9 +36,7 @@ func (a *App) Warnings() diag.Problems {
 	}
 
 	for _, text := range a.submissionTexts() {
-		if err := el.Check(text.text, el.Scope{}); err != nil {
-			warnings.Warn(text.at, el.Code, diag.Message(err), "")
-		}
+		mistake(text.at, el.Check(text.text, el.Scope{}))
 	}
 	check(a.Global)
 	for _, n := range a.Nodes {

@@ -21,10 +21,8 @@ func Trim(text string) string {
 // Text returns the trimmed text of the first child with a local name, or "" if
 // el is nil or has no such child.
 func Text(el *etree.Element, child string) string {
-	if el != nil {
-		if found := el.SelectElement(child); found != nil {
-			return Trim(found.Text())
-		}
+	if found := el.NotNil().SelectElement(child); found != nil {
+		return Trim(found.Text())
 	}
 	return ""
 }
