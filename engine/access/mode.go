@@ -17,7 +17,7 @@ const (
 
 // Mode is the system mode. It is stored, so it outlasts a restart and holds in every process.
 type Mode struct {
-	store.Meta
+	store.Unindexed
 	Name string `json:"name"`
 	// User set the mode at the time Since.
 	User  string    `json:"user"`
@@ -41,9 +41,6 @@ func (m *Mode) Advice() string {
 
 // Key implements store.Record.
 func (*Mode) Key() store.Key { return store.Key{Partition: "access", Sort: "mode"} }
-
-// Places implements store.Record.
-func (*Mode) Places() store.Places { return store.Places{} }
 
 // LoadMode reads the system mode.
 func LoadMode(ctx context.Context, records *store.Records) (*Mode, error) {

@@ -25,7 +25,7 @@ var (
 
 // Token is what is stored of a token: enough to know it again, and not to use it.
 type Token struct {
-	store.Meta
+	store.Unindexed
 	ID      string    `json:"id"`
 	User    string    `json:"user"`
 	Note    string    `json:"note,omitempty"`
@@ -41,9 +41,6 @@ func tokenKey(id string) store.Key { return store.Key{Partition: "access", Sort:
 
 // Key implements store.Record.
 func (t *Token) Key() store.Key { return tokenKey(t.ID) }
-
-// Places implements store.Record.
-func (t *Token) Places() store.Places { return store.Places{} }
 
 // Tokens keeps the tokens. Nothing is cached, so a revocation holds at once in every process.
 type Tokens struct{ Records *store.Records }
@@ -110,8 +107,5 @@ func (ts Tokens) List(ctx context.Context, user string) ([]*Token, error) {
 // Revoke removes a token that was read with Get.
 func (ts Tokens) Revoke(ctx context.Context, token *Token) error {
 	// A token never changes, so a conflict means that it is gone already.
-	if err := ts.Records.Commit(ctx, store.Remove(token)); !errors.Is(err, store.ErrConflict) {
-		return err
-	}
-	return nil
+	return store.IgnoreConflict(ts.Records.Commit(ctx, store.Remove(token)))
 }

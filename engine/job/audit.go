@@ -24,7 +24,7 @@ type AuditLog struct {
 }
 
 type auditPage struct {
-	store.Meta
+	store.Unindexed
 	Job      string    `json:"job"`
 	Number   int       `json:"number"`
 	Commands []Command `json:"commands"`
@@ -33,8 +33,6 @@ type auditPage struct {
 func (p *auditPage) Key() store.Key {
 	return store.Key{Partition: p.Job, Sort: fmt.Sprintf("%s%06d", auditPrefix, p.Number)}
 }
-
-func (*auditPage) Places() store.Places { return store.Places{} }
 
 // Record adds a command to the job's audit log. It returns what to commit with the job: one change, or none.
 func (h *Header) Record(now time.Time, c Command) []store.Change {

@@ -18,13 +18,12 @@ const maxPolicySize = 2000
 // policy is the adjustments that still have an effect, oldest first. They apply to a job's later actions and
 // runs. One for actions that have ended stays too, since any action can be rerun.
 type policy struct {
-	store.Meta
+	store.Unindexed
 	Job         string       `json:"job"`
 	Adjustments []Adjustment `json:"adjustments"`
 }
 
-func (p *policy) Key() store.Key     { return store.Key{Partition: p.Job, Sort: "sla-policy"} }
-func (*policy) Places() store.Places { return store.Places{} }
+func (p *policy) Key() store.Key { return store.Key{Partition: p.Job, Sort: "sla-policy"} }
 
 func (s *Service) policy(ctx context.Context, id string) (*policy, error) {
 	fresh := &policy{Job: id}
