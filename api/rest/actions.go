@@ -35,11 +35,7 @@ func (c *call) allRuns() error {
 	if err != nil {
 		return err
 	}
-	out := []wire.Workflow{}
-	for _, run := range runs {
-		out = append(out, c.workflow(run))
-	}
-	return c.json(map[string][]wire.Workflow{"workflows": out})
+	return c.json(map[string][]wire.Workflow{"workflows": mapped(runs, c.workflow)})
 }
 
 func (c *call) missingInputs() error {

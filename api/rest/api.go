@@ -110,19 +110,16 @@ func (c *call) findRoute() error {
 	if key.method == http.MethodGet {
 		parameter = "show"
 	}
-	c.route = c.routes[key]
-	if ok && c.route.serve != nil {
+	if c.routes[key].serve == nil {
+		key.variant = c.param(parameter)
+		if key.variant == "" && parameter == "show" {
+			key.variant = "info"
+		}
+	}
+	if found := c.routes[key]; ok && found.serve != nil {
+		c.route = found
 		return nil
 	}
-	key.variant = c.param(parameter)
-	if key.variant == "" && parameter == "show" {
-		key.variant = "info"
-	}
-	c.route = c.routes[key]
-	if ok && c.route.serve != nil {
-		return nil
-	}
-	c.route = route{}
 
 	var methods, variants []string
 	for _, r := range routes {

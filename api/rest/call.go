@@ -147,8 +147,7 @@ func (c *call) sendJSON(status int, value any) error {
 	if err := encoder.Encode(value); err != nil {
 		return err
 	}
-	c.send(status, "application/json;charset=UTF-8", data.Bytes())
-	return nil
+	return c.send(status, "application/json;charset=UTF-8", data.Bytes())
 }
 
 const (
@@ -157,19 +156,28 @@ const (
 )
 
 // write answers with a text.
-func (c *call) write(status int, contentType string, data []byte) {
-	text, err := family.Mask(c.view, string(data))
+func (c *call) write(contentType, text string) error {
+	text, err := family.Mask(c.view, text)
 	if err != nil {
-		c.refuse(err)
-		return
+		return err
 	}
-	c.send(status, contentType, []byte(text))
+	return c.send(http.StatusOK, contentType, []byte(text))
 }
 
 // send answers with what has been masked.
-func (c *call) send(status int, contentType string, data []byte) {
+func (c *call) send(status int, contentType string, data []byte) error {
 	c.w.Header().Set("Content-Type", contentType)
 	c.w.Header().Set("Content-Length", strconv.Itoa(len(data)))
 	c.w.WriteHeader(status)
 	_, _ = c.w.Write(data) // The caller has gone, if this fails.
+	return nil
+}
+
+// mapped converts each item. Its result is never nil, since Oozie's client needs every list to be present.
+func mapped[T, U any](items []T, convert func(T) U) []U {
+	out := make([]U, len(items))
+	for i, item := range items {
+		out[i] = convert(item)
+	}
+	return out
 }

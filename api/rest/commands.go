@@ -9,7 +9,6 @@ import (
 	"github.com/howdah/howdah/engine/coordinator"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/sla"
-	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/hpdl/props"
 )
 
@@ -167,21 +166,12 @@ func (c *call) commandAll() error {
 	if err != nil {
 		return err
 	}
-	headers := make([]*job.Header, len(jobs))
-	for i, j := range jobs {
-		headers[i] = &j.Header
-	}
-	changed, err := c.CommandAll(c.ctx, c.Caller, headers, job.Verb(c.route.variant))
+	changed, err := c.CommandAll(c.ctx, c.Caller, jobs, job.Verb(c.route.variant))
 	if err != nil {
 		return err
 	}
-	out := wire.Jobs{Page: page, IDs: make([]string, len(changed))}
-	changedKeys := make([]store.Key, len(changed))
-	for i, h := range changed {
-		out.IDs[i] = h.ID
-		changedKeys[i] = h.Key()
-	}
-	if err := kind.list(c, changedKeys, &out); err != nil {
+	out := wire.Jobs{Page: page, IDs: mapped(changed, func(h *job.Header) string { return h.ID })}
+	if err := kind.list(c, mapped(changed, (*job.Header).Key), &out); err != nil {
 		return err
 	}
 	return c.json(out)

@@ -28,10 +28,7 @@ func (coordinators) statuses() []string { return scheduleStatuses }
 
 func (s coordinators) list(c *call, keys []store.Key, out *wire.Jobs) error {
 	jobs, err := s.Jobs(c.ctx, keys)
-	out.Coordinators = make([]wire.Coordinator, len(jobs))
-	for i, j := range jobs {
-		out.Coordinators[i] = c.coordinator(j)
-	}
+	out.Coordinators = mapped(jobs, c.coordinator)
 	return err
 }
 
@@ -129,11 +126,7 @@ func (c *call) coordinatorInFull(j *coordinator.Job) (wire.Coordinator, error) {
 }
 
 func (c *call) coordinatorActions(actions []*coordinator.ActionInfo) []wire.CoordinatorAction {
-	out := make([]wire.CoordinatorAction, len(actions))
-	for i, a := range actions {
-		out[i] = c.coordinatorAction(c.job, a)
-	}
-	return out
+	return mapped(actions, func(a *coordinator.ActionInfo) wire.CoordinatorAction { return c.coordinatorAction(c.job, a) })
 }
 
 func (c *call) coordinatorAction(h *job.Header, a *coordinator.ActionInfo) wire.CoordinatorAction {

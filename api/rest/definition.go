@@ -18,8 +18,7 @@ func (c *call) definition() error {
 	if err != nil {
 		return err
 	}
-	c.write(http.StatusOK, xmlText, []byte(text))
-	return nil
+	return c.write(xmlText, text)
 }
 
 func (c *call) graph() error {
@@ -52,17 +51,15 @@ func (c *call) graph() error {
 		if err := g.PNG(&out); err != nil {
 			return diag.Errorf("E0307", "%v", err)
 		}
-		c.send(http.StatusOK, "image/png", out.Bytes())
+		return c.send(http.StatusOK, "image/png", out.Bytes())
 	case "svg":
 		if err := g.SVG(&out); err != nil {
 			return diag.Errorf("E0307", "%v", err)
 		}
-		c.write(http.StatusOK, "image/svg+xml", out.Bytes())
+		return c.write("image/svg+xml", out.String())
 	case "dot":
 		g.DOT(&out)
-		c.write(http.StatusOK, plainText, out.Bytes())
-	default:
-		return invalid("format", format, "write png, svg or dot")
+		return c.write(plainText, out.String())
 	}
-	return nil
+	return invalid("format", format, "write png, svg or dot")
 }

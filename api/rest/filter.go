@@ -132,9 +132,7 @@ func (c *call) selection() (selection, error) {
 	s.CreatedTo, errs[3] = t.time("endcreatedtime", c.Now())
 	s.Tags, errs[4] = frequencyTags(t)
 	order, errs[5] = t.one("sortby")
-	for _, status := range statuses {
-		s.Statuses = append(s.Statuses, job.Status(status))
-	}
+	s.Statuses = mapped(statuses, func(status string) job.Status { return job.Status(status) })
 	s.byModified = strings.EqualFold(order, "lastModifiedTime")
 	if !s.byModified && order != "" && !strings.EqualFold(order, "createdTime") {
 		return s, t.errorf("invalid sortby [%s]; write createdTime or lastModifiedTime", order)

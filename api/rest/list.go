@@ -21,8 +21,9 @@ const (
 	readBatch = 500
 )
 
-func (c *call) headers(keys []store.Key) ([]*job.Any, error) {
-	return store.LoadAll[job.Any](c.ctx, c.Records, keys...)
+func (c *call) headers(keys []store.Key) ([]*job.Header, error) {
+	jobs, err := store.LoadAll[job.Any](c.ctx, c.Records, keys...)
+	return mapped(jobs, (*job.Any).Common), err
 }
 
 func (c *call) list() error {
@@ -100,7 +101,7 @@ func (c *call) findByExternalID() error {
 		return err
 	}
 	for _, j := range jobs {
-		if !c.mayRead(&j.Header) {
+		if !c.mayRead(j) {
 			continue
 		}
 		shown, err := family.Mask(c.view, job.Named{ID: j.ID, Name: j.ExternalID})

@@ -1,10 +1,8 @@
 package rest
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
-	"net/http"
 	"regexp"
 	"slices"
 	"strconv"
@@ -67,7 +65,7 @@ func (c *call) log() error {
 			return err
 		}
 	}
-	var out bytes.Buffer
+	var out strings.Builder
 	written := 0
 	for _, entry := range entries {
 		if (filter.text == nil || filter.text.MatchString(entry)) && (filter.limit == 0 || written < filter.limit) {
@@ -75,8 +73,7 @@ func (c *call) log() error {
 			written++
 		}
 	}
-	c.write(http.StatusOK, plainText, out.Bytes())
-	return nil
+	return c.write(plainText, out.String())
 }
 
 func (c *call) shows(line job.Line) bool {

@@ -3,7 +3,6 @@ package rest
 import (
 	"cmp"
 	"maps"
-	"net/http"
 	"slices"
 	"strconv"
 	"strings"
@@ -93,22 +92,15 @@ func (c *call) slas() error {
 	if direction == "desc" {
 		slices.Reverse(entries)
 	}
-	out := wire.SLAList{SLAs: make([]wire.SLA, len(entries))}
-	for i := range entries {
-		out.SLAs[i] = c.sla(&entries[i])
-	}
-	return c.json(out)
+	return c.json(wire.SLAList{SLAs: mapped(entries, c.sla)})
 }
 
 func eventStatus(e *sla.Entry) string {
-	var words []string
-	for _, verdict := range e.Verdicts() {
-		words = append(words, string(verdict))
-	}
+	words := mapped(e.Verdicts(), func(v sla.Verdict) string { return string(v) })
 	return strings.Join(words, ",")
 }
 
-func (c *call) sla(e *sla.Entry) wire.SLA {
+func (c *call) sla(e sla.Entry) wire.SLA {
 	at := func(t time.Time) wire.SLATime { return wire.SLATime{Time: c.time(t), Millis: !c.query.Has("timezone")} }
 	millis := func(d time.Duration) int64 {
 		if d < 0 {
@@ -130,7 +122,7 @@ func (c *call) sla(e *sla.Entry) wire.SLA {
 		ExpectedDuration: millis(e.ExpectedDuration()), ActualDuration: millis(e.ActualDuration()),
 		StartDelay: delay(e.Start, e.ExpectedStart(), e.Started), EndDelay: delay(e.End, e.ExpectedEnd(), e.Ended),
 		DurationDelay: delay(e.Duration, e.Started.Add(e.ExpectedDuration()), e.Ended),
-		JobStatus:     wire.Text(e.Status), SLAStatus: e.Summary(), EventStatus: eventStatus(e), AlertStatus: "Enabled",
+		JobStatus:     wire.Text(e.Status), SLAStatus: e.Summary(), EventStatus: eventStatus(&e), AlertStatus: "Enabled",
 	}
 	if e.Ended.IsZero() && !e.Started.IsZero() && out.ExpectedDuration >= 0 {
 		out.ActualDuration = millis(c.Now().Sub(e.Started))
@@ -198,8 +190,7 @@ func (c *call) slaEvents() error {
 		}
 	}
 	xmldoc.AddChild(root, "last-sequence-id", strconv.FormatInt(last, 10))
-	c.write(http.StatusOK, xmlText, []byte(xmldoc.String(root)+"\n"))
-	return nil
+	return c.write(xmlText, xmldoc.String(root)+"\n")
 }
 
 func eventsOf(e *sla.Entry) []slaEvent {

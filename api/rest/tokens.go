@@ -54,11 +54,7 @@ func (c *call) listTokens() error {
 	if err != nil {
 		return err
 	}
-	out := wire.Tokens{Tokens: []wire.Token{}}
-	for _, token := range tokens {
-		out.Tokens = append(out.Tokens, c.describe(token))
-	}
-	return c.json(out)
+	return c.json(wire.Tokens{Tokens: mapped(tokens, c.describe)})
 }
 
 func (c *call) revokeToken() error {

@@ -26,10 +26,7 @@ func (workflows) statuses() []string {
 
 func (w workflows) list(c *call, keys []store.Key, out *wire.Jobs) error {
 	jobs, err := w.Jobs(c.ctx, keys)
-	out.Workflows = make([]wire.Workflow, len(jobs))
-	for i, j := range jobs {
-		out.Workflows[i] = c.workflow(j)
-	}
+	out.Workflows = mapped(jobs, c.workflow)
 	return err
 }
 
