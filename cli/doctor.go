@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/howdah/howdah/api/wire"
+	"github.com/howdah/howdah/engine/doctor"
 )
 
 func doctorCommand() Command {
@@ -40,7 +41,7 @@ func runDoctor(ctx context.Context, c *Call) error {
 		if err := c.awaitProbe(ctx, check, deadline); err != nil {
 			return err
 		}
-		if check.Status == "failed" {
+		if check.Status == doctor.Failed {
 			outcome = Exit(1)
 		}
 		if !c.Has("json") {
@@ -57,8 +58,8 @@ func runDoctor(ctx context.Context, c *Call) error {
 }
 
 // awaitProbe waits for the result of a pending check. One that is still pending at the deadline has failed.
-func (c *Call) awaitProbe(ctx context.Context, check *wire.Check, deadline time.Time) error {
-	for check.Status == "pending" {
+func (c *Call) awaitProbe(ctx context.Context, check *doctor.Check, deadline time.Time) error {
+	for check.Status == doctor.Pending {
 		if err := sleep(ctx, time.Second); err != nil {
 			return err
 		}
@@ -71,8 +72,8 @@ func (c *Call) awaitProbe(ctx context.Context, check *wire.Check, deadline time.
 			check.Detail = latest.Detail
 			check.Fix = latest.Fix
 		}
-		if check.Status == "pending" && time.Now().After(deadline) {
-			check.Status = "failed"
+		if check.Status == doctor.Pending && time.Now().After(deadline) {
+			check.Status = doctor.Failed
 		}
 	}
 	return nil

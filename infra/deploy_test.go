@@ -117,7 +117,7 @@ func TestTheDeployedStackRunsAWorkflowAndACoordinator(t *testing.T) {
 	u.Call(http.MethodPost, "/v2/admin/doctor", "", &report)
 	var found []string
 	for _, check := range report.Checks {
-		found = append(found, check.Name+" "+check.Status)
+		found = append(found, check.Name+" "+string(check.Status))
 	}
 	same(t, "the doctor's report", found, []string{"store ok", "scheduling ok", "bucket example-apps ok", "bucket example-data ok", "clusters warning"})
 }

@@ -40,10 +40,4 @@ func (c *call) probed() error {
 	return c.report(check)
 }
 
-func (c *call) report(checks ...doctor.Check) error {
-	var out wire.Checks
-	for _, check := range checks {
-		out.Checks = append(out.Checks, wire.Check{Name: check.Name, Status: string(check.Status), Detail: check.Detail, Fix: check.Fix, Probe: check.Probe})
-	}
-	return c.json(out)
-}
+func (c *call) report(checks ...doctor.Check) error { return c.json(wire.Checks{Checks: checks}) }

@@ -1,5 +1,9 @@
 package wire
 
+import (
+	"github.com/howdah/howdah/engine/doctor"
+)
+
 // SystemModes are the modes that an administrator may set. The first is the usual one.
 var SystemModes = []string{"NORMAL", "NOWEBSERVICE", "SAFEMODE"}
 
@@ -143,4 +147,9 @@ type Token struct {
 // Tokens lists tokens.
 type Tokens struct {
 	Tokens []Token `json:"tokens"`
+}
+
+// Checks is the doctor's report.
+type Checks struct {
+	Checks []doctor.Check `json:"checks"`
 }

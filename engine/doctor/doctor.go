@@ -40,12 +40,12 @@ const (
 
 // Check is one finding.
 type Check struct {
-	Name   string
-	Status Status
-	Detail string
-	Fix    string
+	Name   string `json:"name"`
+	Status Status `json:"status"`
+	Detail string `json:"detail"`
+	Fix    string `json:"fix,omitempty"`
 	// Probe is the id of the workflow that makes the check.
-	Probe string
+	Probe string `json:"probe,omitempty"`
 }
 
 // Doctor examines an engine, as one user.
