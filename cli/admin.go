@@ -4,13 +4,13 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"iter"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/howdah/howdah/api/wire"
+	"github.com/howdah/howdah/hpdl/props"
 )
 
 func adminCommand() Command {
@@ -87,19 +87,9 @@ func (c *Call) listSharelib(ctx context.Context, _ string) error {
 	})
 }
 
-func sorted[V any](m map[string]V) iter.Seq2[string, V] {
-	return func(yield func(string, V) bool) {
-		for _, name := range slices.Sorted(maps.Keys(m)) {
-			if !yield(name, m[name]) {
-				return
-			}
-		}
-	}
-}
-
-func (p *printer) pairs(pairs map[string]string) {
-	for name, value := range sorted(pairs) {
-		p.linef("%s : %s", name, value)
+func (p *printer) pairs(pairs props.Map) {
+	for _, name := range pairs.Names() {
+		p.linef("%s : %s", name, pairs[name])
 	}
 }
 
@@ -146,15 +136,16 @@ func double(value float64) string {
 
 func (p *printer) metrics(m wire.Metrics) {
 	p.lines("COUNTERS", "--------")
-	for name, counter := range sorted(m.Counters) {
-		p.linef("%s : %d", name, counter.Count)
+	for _, name := range slices.Sorted(maps.Keys(m.Counters)) {
+		p.linef("%s : %d", name, m.Counters[name].Count)
 	}
 	p.lines("", "GAUGES", "------")
-	for name, gauge := range sorted(m.Gauges) {
-		p.linef("%s : %d", name, gauge.Value)
+	for _, name := range slices.Sorted(maps.Keys(m.Gauges)) {
+		p.linef("%s : %d", name, m.Gauges[name].Value)
 	}
 	p.lines("", "TIMERS", "------")
-	for name, t := range sorted(m.Timers) {
+	for _, name := range slices.Sorted(maps.Keys(m.Timers)) {
+		t := m.Timers[name]
 		p.lines(name)
 		p.fields(0, "\t999th percentile ", double(t.P999), "\t99th percentile ", double(t.P99), "\t98th percentile ", double(t.P98),
 			"\t95th percentile ", double(t.P95), "\t75th percentile ", double(t.P75), "\t50th percentile ", double(t.P50),

@@ -63,9 +63,9 @@ func New(version string) *Program {
 		Name: name, Version: version, Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv,
 		Commands: []Command{
 			runCommand, checkCommand, serveCommand, planCommand, compileCommand,
-			jobCommand(), jobsCommand(), adminCommand(), validateCommand(), slaCommand(), whyCommand(), tokenCommand(), importCommand(), doctorCommand(),
-			scriptCommand("pig"), scriptCommand("hive"), sqoopCommand(), mapReduceCommand(),
-			infoCommand(), versionCommand(), completionCommand(), helpCommand(),
+			jobCommand, jobsCommand, adminCommand(), validateCommand, slaCommand, whyCommand, tokenCommand, importCommand, doctorCommand,
+			scriptCommand("pig"), scriptCommand("hive"), sqoopCommand, mapReduceCommand,
+			infoCommand, versionCommand, completionCommand, helpCommand,
 		},
 	}
 }

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/howdah/howdah/api/wire"
+	"github.com/howdah/howdah/connectors/backoff"
 	"github.com/howdah/howdah/hpdl/diag"
 	"github.com/howdah/howdah/hpdl/props"
 )
@@ -252,18 +253,9 @@ func (c *Call) dial(ctx context.Context, r request, target *url.URL, header http
 		}
 		wait := time.Second << min(try-1, 6)
 		fmt.Fprintf(c.Stderr, "Cannot reach %s: %v. Trying again in %v.\n", c.client.base.Redacted(), failed.Err, wait)
-		if err := sleep(ctx, wait); err != nil {
+		if err := backoff.Sleep(ctx, wait); err != nil {
 			return nil, err
 		}
-	}
-}
-
-func sleep(ctx context.Context, wait time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(wait):
-		return nil
 	}
 }
 

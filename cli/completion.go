@@ -27,27 +27,25 @@ compdef _%[1]s %[1]s
 `,
 }
 
-func completionCommand() Command {
-	return Command{
-		Name: "completion", Args: "bash|zsh|fish", Words: []string{"bash", "zsh", "fish"},
-		Summary:  "print a script that completes commands and options",
-		Flags:    []Flag{{Name: "for", Value: "WORDS…", Help: "print what may stand for the last word; the scripts call this", form: rest}},
-		Examples: []string{"completion bash >> ~/.bashrc"},
-		Run: func(_ context.Context, c *Call) error {
-			if c.Has("for") {
-				for _, offer := range c.complete(c.values["for"]) {
-					fmt.Fprintln(c.Stdout, offer)
-				}
-				return nil
+var completionCommand = Command{
+	Name: "completion", Args: "bash|zsh|fish", Words: []string{"bash", "zsh", "fish"},
+	Summary:  "print a script that completes commands and options",
+	Flags:    []Flag{{Name: "for", Value: "WORDS…", Help: "print what may stand for the last word; the scripts call this", form: rest}},
+	Examples: []string{"completion bash >> ~/.bashrc"},
+	Run: func(_ context.Context, c *Call) error {
+		if c.Has("for") {
+			for _, offer := range c.complete(c.values["for"]) {
+				fmt.Fprintln(c.Stdout, offer)
 			}
-			script, ok := completionScripts[strings.Join(c.Args, " ")]
-			if !ok {
-				return UsageError("name one shell: bash, zsh or fish")
-			}
-			fmt.Fprintf(c.Stdout, script, c.Name)
 			return nil
-		},
-	}
+		}
+		script, ok := completionScripts[strings.Join(c.Args, " ")]
+		if !ok {
+			return UsageError("name one shell: bash, zsh or fish")
+		}
+		fmt.Fprintf(c.Stdout, script, c.Name)
+		return nil
+	},
 }
 
 // complete returns the ways to finish the last of the words.

@@ -10,19 +10,18 @@ import (
 	"time"
 
 	"github.com/howdah/howdah/api/wire"
+	"github.com/howdah/howdah/connectors/backoff"
 	"github.com/howdah/howdah/engine/doctor"
 )
 
-func doctorCommand() Command {
-	return Command{
-		Name: "doctor", Summary: "check that the server reaches its store and clusters, and that they can call back",
-		Flags: slices.Concat([]Flag{
-			{Name: "quick", Help: "start no trial workflow on the clusters"},
-			{Name: "wait", Value: "TIME", Help: "how long a trial workflow may take (default 3m)"},
-		}, serverFlags),
-		Examples: []string{"doctor", "doctor -quick -json"},
-		Run:      runDoctor,
-	}
+var doctorCommand = Command{
+	Name: "doctor", Summary: "check that the server reaches its store and clusters, and that they can call back",
+	Flags: slices.Concat([]Flag{
+		{Name: "quick", Help: "start no trial workflow on the clusters"},
+		{Name: "wait", Value: "TIME", Help: "how long a trial workflow may take (default 3m)"},
+	}, serverFlags),
+	Examples: []string{"doctor", "doctor -quick -json"},
+	Run:      runDoctor,
 }
 
 func runDoctor(ctx context.Context, c *Call) error {
@@ -60,7 +59,7 @@ func runDoctor(ctx context.Context, c *Call) error {
 // awaitProbe waits for the result of a pending check. One that is still pending at the deadline has failed.
 func (c *Call) awaitProbe(ctx context.Context, check *doctor.Check, deadline time.Time) error {
 	for check.Status == doctor.Pending {
-		if err := sleep(ctx, time.Second); err != nil {
+		if err := backoff.Sleep(ctx, time.Second); err != nil {
 			return err
 		}
 		now, err := fetch[wire.Checks](ctx, c, get("v2/admin/doctor", "probe", check.Probe))

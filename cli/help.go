@@ -17,22 +17,20 @@ const environmentHelp = `Environment:
   OOZIE_CLIENT_OPTS  -Dheader:NAME=VALUE adds an HTTP header
 `
 
-func helpCommand() Command {
-	return Command{
-		Name: "help", Args: "[COMMAND]", Summary: "list the commands, or show one's options and examples",
-		Examples: []string{"help job"},
-		Run: func(_ context.Context, c *Call) error {
-			if len(c.Args) == 0 {
-				c.list()
-				return nil
-			}
-			command, err := c.Program.command(c.Args[0])
-			if err == nil {
-				c.describe(command)
-			}
-			return err
-		},
-	}
+var helpCommand = Command{
+	Name: "help", Args: "[COMMAND]", Summary: "list the commands, or show one's options and examples",
+	Examples: []string{"help job"},
+	Run: func(_ context.Context, c *Call) error {
+		if len(c.Args) == 0 {
+			c.list()
+			return nil
+		}
+		command, err := c.Program.command(c.Args[0])
+		if err == nil {
+			c.describe(command)
+		}
+		return err
+	},
 }
 
 func (p *Program) list() {
@@ -72,36 +70,32 @@ func (p *Program) describe(command *Command) {
 	}
 }
 
-func versionCommand() Command {
-	return Command{
-		Name: "version", Summary: "show the client's version", Flags: []Flag{JSONFlag},
-		Run: func(_ context.Context, c *Call) error {
-			if c.Has("json") {
-				return c.PrintJSON(map[string]string{"howdah": c.Version, "oozie": wire.OozieVersion})
-			}
-			fmt.Fprintf(c.Stdout, "Oozie client build version: %s\nHowdah version: %s\n", wire.OozieVersion, c.Version)
-			return nil
-		},
-	}
+var versionCommand = Command{
+	Name: "version", Summary: "show the client's version", Flags: []Flag{JSONFlag},
+	Run: func(_ context.Context, c *Call) error {
+		if c.Has("json") {
+			return c.PrintJSON(map[string]string{"howdah": c.Version, "oozie": wire.OozieVersion})
+		}
+		fmt.Fprintf(c.Stdout, "Oozie client build version: %s\nHowdah version: %s\n", wire.OozieVersion, c.Version)
+		return nil
+	},
 }
 
-func infoCommand() Command {
-	return Command{
-		Name: "info", Summary: "list the time zones", Examples: []string{"info -timezones"},
-		Flags: []Flag{{Name: "timezones", Help: "list the time zones that -timezone takes"}, JSONFlag},
-		Run: func(_ context.Context, c *Call) error {
-			if !c.Has("timezones") {
-				return nil
-			}
-			if c.Has("json") {
-				return c.PrintJSON(wire.Zones())
-			}
-			fmt.Fprint(c.Stdout, "The format is \"SHORT_NAME (ID)\"\nGive the ID (GMT, UTC or Region/City)to the -timezone argument\n",
-				"GMT offsets can also be used (e.g. GMT-07:00, GMT-0700, GMT+05:30, GMT+0530)\nAvailable Time Zones:\n")
-			for _, zone := range wire.Zones() {
-				fmt.Fprintln(c.Stdout, "     ", zone.DisplayName)
-			}
+var infoCommand = Command{
+	Name: "info", Summary: "list the time zones", Examples: []string{"info -timezones"},
+	Flags: []Flag{{Name: "timezones", Help: "list the time zones that -timezone takes"}, JSONFlag},
+	Run: func(_ context.Context, c *Call) error {
+		if !c.Has("timezones") {
 			return nil
-		},
-	}
+		}
+		if c.Has("json") {
+			return c.PrintJSON(wire.Zones())
+		}
+		fmt.Fprint(c.Stdout, "The format is \"SHORT_NAME (ID)\"\nGive the ID (GMT, UTC or Region/City)to the -timezone argument\n",
+			"GMT offsets can also be used (e.g. GMT-07:00, GMT-0700, GMT+05:30, GMT+0530)\nAvailable Time Zones:\n")
+		for _, zone := range wire.Zones() {
+			fmt.Fprintln(c.Stdout, "     ", zone.DisplayName)
+		}
+		return nil
+	},
 }

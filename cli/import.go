@@ -19,28 +19,26 @@ import (
 	"github.com/howdah/howdah/hpdl/diag"
 )
 
-func importCommand() Command {
-	return Command{
-		Name: "import", Args: "[ID…]", Summary: "take over a live Oozie's coordinators and bundles, or convert its settings",
-		Flags: slices.Concat([]Flag{
-			{Name: "from", Value: "URL", Help: "the old Oozie server; with no other option, show a plan and change nothing"},
-			{Name: "from-user", Value: "USER", Help: "who to be on the old server (default: the OS user)"},
-			{Name: "pause", Help: "pause the jobs on Oozie, but for those that are blocked"},
-			{Name: "apply", Help: "take over the jobs that are paused and drained"},
-			{Name: "wait", Value: "TIME", Help: "go on for this long while jobs drain, such as 30m"},
-			{Name: "accept-datasets", Help: "take included files as they are now, even if they are newer than the job"},
-			{Name: ConfigFlag.Name, Value: "FILE", Help: "values that replace the jobs' own properties, such as masked ones"},
-			PropertyFlag,
-			{Name: "oozie-conf", Value: "DIR", Help: "turn the folder with oozie-site.xml and action-conf into settings"},
-			{Name: "output", Value: "FILE", Help: "write those settings, with their passwords, to a new file"},
-		}, serverFlags),
-		Examples: []string{
-			"import --oozie-conf /etc/oozie/conf --output howdah.yaml",
-			"import --from http://old:11000/oozie",
-			"import --from http://old:11000/oozie --pause --wait 30m --apply",
-		},
-		Run: runImport,
-	}
+var importCommand = Command{
+	Name: "import", Args: "[ID…]", Summary: "take over a live Oozie's coordinators and bundles, or convert its settings",
+	Flags: slices.Concat([]Flag{
+		{Name: "from", Value: "URL", Help: "the old Oozie server; with no other option, show a plan and change nothing"},
+		{Name: "from-user", Value: "USER", Help: "who to be on the old server (default: the OS user)"},
+		{Name: "pause", Help: "pause the jobs on Oozie, but for those that are blocked"},
+		{Name: "apply", Help: "take over the jobs that are paused and drained"},
+		{Name: "wait", Value: "TIME", Help: "go on for this long while jobs drain, such as 30m"},
+		{Name: "accept-datasets", Help: "take included files as they are now, even if they are newer than the job"},
+		{Name: ConfigFlag.Name, Value: "FILE", Help: "values that replace the jobs' own properties, such as masked ones"},
+		PropertyFlag,
+		{Name: "oozie-conf", Value: "DIR", Help: "turn the folder with oozie-site.xml and action-conf into settings"},
+		{Name: "output", Value: "FILE", Help: "write those settings, with their passwords, to a new file"},
+	}, serverFlags),
+	Examples: []string{
+		"import --oozie-conf /etc/oozie/conf --output howdah.yaml",
+		"import --from http://old:11000/oozie",
+		"import --from http://old:11000/oozie --pause --wait 30m --apply",
+	},
+	Run: runImport,
 }
 
 func runImport(ctx context.Context, c *Call) error {

@@ -11,27 +11,25 @@ import (
 	"github.com/howdah/howdah/api/wire"
 )
 
-func jobsCommand() Command {
-	return Command{
-		Name: "jobs", Summary: "list jobs, or kill, suspend or resume many",
-		Flags: slices.Concat([]Flag{
-			{Name: "jobtype", Value: "TYPE", Help: "wf (default), coordinator or bundle", Choices: []string{"wf", "coordinator", "bundle"}},
-			{Name: "filter", Value: "FILTER", Help: "NAME=VALUE;… with name, user, group, status, id, text, frequency, unit, startcreatedtime, endcreatedtime, sortby"},
-			{Name: "offset", Value: "N", Help: "the first job to show (default 1)"},
-			{Name: "len", Value: "N", Help: "how many jobs (default 50)"},
-			{Name: "kill", Help: "kill the jobs that -filter matches"},
-			{Name: "suspend", Help: "suspend the jobs that -filter matches"},
-			{Name: "resume", Help: "resume the jobs that -filter matches"},
-			{Name: "bulk", Value: "FILTER", Help: "list bundles' actions: bundle=B;coordinators=C;actionstatus=S;startscheduledtime=T;…"},
-		}, zoneFlags, serverFlags),
-		Examples: []string{
-			"jobs -filter 'status=KILLED;status=FAILED;startcreatedtime=-1d'",
-			"jobs -jobtype coordinator --json",
-			"jobs -suspend -jobtype coordinator -filter user=etl",
-			"jobs -bulk 'bundle=nightly;actionstatus=KILLED,FAILED'",
-		},
-		Run: runJobs,
-	}
+var jobsCommand = Command{
+	Name: "jobs", Summary: "list jobs, or kill, suspend or resume many",
+	Flags: slices.Concat([]Flag{
+		{Name: "jobtype", Value: "TYPE", Help: "wf (default), coordinator or bundle", Choices: []string{"wf", "coordinator", "bundle"}},
+		{Name: "filter", Value: "FILTER", Help: "NAME=VALUE;… with name, user, group, status, id, text, frequency, unit, startcreatedtime, endcreatedtime, sortby"},
+		{Name: "offset", Value: "N", Help: "the first job to show (default 1)"},
+		{Name: "len", Value: "N", Help: "how many jobs (default 50)"},
+		{Name: "kill", Help: "kill the jobs that -filter matches"},
+		{Name: "suspend", Help: "suspend the jobs that -filter matches"},
+		{Name: "resume", Help: "resume the jobs that -filter matches"},
+		{Name: "bulk", Value: "FILTER", Help: "list bundles' actions: bundle=B;coordinators=C;actionstatus=S;startscheduledtime=T;…"},
+	}, zoneFlags, serverFlags),
+	Examples: []string{
+		"jobs -filter 'status=KILLED;status=FAILED;startcreatedtime=-1d'",
+		"jobs -jobtype coordinator --json",
+		"jobs -suspend -jobtype coordinator -filter user=etl",
+		"jobs -bulk 'bundle=nightly;actionstatus=KILLED,FAILED'",
+	},
+	Run: runJobs,
 }
 
 func runJobs(ctx context.Context, c *Call) error {
@@ -58,18 +56,16 @@ func runJobs(ctx context.Context, c *Call) error {
 	})
 }
 
-func slaCommand() Command {
-	return Command{
-		Name: "sla", Summary: "show SLA events as XML, or with -summary how each SLA stands",
-		Flags: slices.Concat([]Flag{
-			{Name: "summary", Help: "print a table, one SLA a row; -json prints the same"},
-			{Name: "filter", Value: "FILTER", Help: "jobid=ID;appname=NAME, or for -summary id, parent_id, app_name, bundle, sla_status, event_status, nominal_start, …"},
-			{Name: "offset", Value: "N", Help: "show the events after this sequence id (default 0)"},
-			{Name: "len", Value: "N", Help: "how many (default 100)"},
-		}, zoneFlags, serverFlags),
-		Examples: []string{"sla -summary -filter 'app_name=daily-load;sla_status=MISS'", "sla -filter appname=daily-load"},
-		Run:      runSLA,
-	}
+var slaCommand = Command{
+	Name: "sla", Summary: "show SLA events as XML, or with -summary how each SLA stands",
+	Flags: slices.Concat([]Flag{
+		{Name: "summary", Help: "print a table, one SLA a row; -json prints the same"},
+		{Name: "filter", Value: "FILTER", Help: "jobid=ID;appname=NAME, or for -summary id, parent_id, app_name, bundle, sla_status, event_status, nominal_start, …"},
+		{Name: "offset", Value: "N", Help: "show the events after this sequence id (default 0)"},
+		{Name: "len", Value: "N", Help: "how many (default 100)"},
+	}, zoneFlags, serverFlags),
+	Examples: []string{"sla -summary -filter 'app_name=daily-load;sla_status=MISS'", "sla -filter appname=daily-load"},
+	Run:      runSLA,
 }
 
 func runSLA(ctx context.Context, c *Call) error {

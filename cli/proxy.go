@@ -59,35 +59,31 @@ func scriptCommand(tool string) Command {
 	})
 }
 
-func sqoopCommand() Command {
-	return proxyCommand("sqoop", " -command import --connect jdbc:mysql://db/shop --table orders", []Flag{
-		{Name: "command", Value: "WORDS…", Help: "sqoop's arguments", form: words},
-		passFlag("sqoop"),
-	}, func(c *Call, conf props.Map) error {
-		if !c.Has("command") {
-			return errors.New("Need to specify -command") //nolint:staticcheck // Oozie's words
-		}
-		conf["oozie.sqoop.command"] = strings.Join(c.values["command"], "\n")
-		setList(conf, "oozie.sqoop.options", c.values["X"])
-		return nil
-	})
-}
+var sqoopCommand = proxyCommand("sqoop", " -command import --connect jdbc:mysql://db/shop --table orders", []Flag{
+	{Name: "command", Value: "WORDS…", Help: "sqoop's arguments", form: words},
+	passFlag("sqoop"),
+}, func(c *Call, conf props.Map) error {
+	if !c.Has("command") {
+		return errors.New("Need to specify -command") //nolint:staticcheck // Oozie's words
+	}
+	conf["oozie.sqoop.command"] = strings.Join(c.values["command"], "\n")
+	setList(conf, "oozie.sqoop.options", c.values["X"])
+	return nil
+})
 
-func mapReduceCommand() Command {
-	return proxyCommand("mapreduce", "", nil, func(_ *Call, conf props.Map) error {
-		for _, need := range [][]string{
-			{"mapper", "mapred.mapper.class", "mapreduce.map.class"},
-			{"reducer", "mapred.reducer.class", "mapreduce.reduce.class"},
-			{"input dir", "mapred.input.dir"},
-			{"output dir", "mapred.output.dir"},
-		} {
-			if !slices.ContainsFunc(need[1:], func(name string) bool { return conf[name] != "" }) {
-				return fmt.Errorf("%s (%s) must be specified in conf", need[0], strings.Join(need[1:], " or "))
-			}
+var mapReduceCommand = proxyCommand("mapreduce", "", nil, func(_ *Call, conf props.Map) error {
+	for _, need := range [][]string{
+		{"mapper", "mapred.mapper.class", "mapreduce.map.class"},
+		{"reducer", "mapred.reducer.class", "mapreduce.reduce.class"},
+		{"input dir", "mapred.input.dir"},
+		{"output dir", "mapred.output.dir"},
+	} {
+		if !slices.ContainsFunc(need[1:], func(name string) bool { return conf[name] != "" }) {
+			return fmt.Errorf("%s (%s) must be specified in conf", need[0], strings.Join(need[1:], " or "))
 		}
-		return nil
-	})
-}
+	}
+	return nil
+})
 
 // setList writes a list as Oozie's server reads it: name.size, name.0, name.1 and so on.
 func setList(conf props.Map, name string, values []string) {

@@ -8,6 +8,8 @@ import (
 	"net/http"
 	"net/url"
 	"time"
+
+	"github.com/howdah/howdah/connectors/backoff"
 )
 
 const (
@@ -41,7 +43,7 @@ func (c *Call) retry(ctx context.Context, send func(context.Context) ([]byte, er
 		}
 		wait := firstWait << try
 		fmt.Fprintf(c.Stderr, "%s. Trying again in %v.\n", printable(err.Error()), wait)
-		if err := sleep(ctx, wait); err != nil {
+		if err := backoff.Sleep(ctx, wait); err != nil {
 			return nil, err
 		}
 	}

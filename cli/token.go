@@ -11,18 +11,16 @@ import (
 	"github.com/howdah/howdah/api/wire"
 )
 
-func tokenCommand() Command {
-	return Command{
-		Name: "token", Args: "create [USER] | list [USER] | revoke ID", Words: []string{"create", "list", "revoke"},
-		Summary: "create, list and revoke tokens",
-		Flags: slices.Concat([]Flag{
-			{Name: "user", Value: "USER", Help: "the same as USER"},
-			{Name: "note", Value: "TEXT", Help: "what the new token is for"},
-			{Name: "expires", Value: "AGE", Help: "how long the new token lasts, such as 12h or 90d (default: until revoked)"},
-		}, serverFlags),
-		Examples: []string{"token create alice -note laptop -expires 90d", "token list", "token revoke 3f9a1c07b2e45d68"},
-		Run:      runToken,
-	}
+var tokenCommand = Command{
+	Name: "token", Args: "create [USER] | list [USER] | revoke ID", Words: []string{"create", "list", "revoke"},
+	Summary: "create, list and revoke tokens",
+	Flags: slices.Concat([]Flag{
+		{Name: "user", Value: "USER", Help: "the same as USER"},
+		{Name: "note", Value: "TEXT", Help: "what the new token is for"},
+		{Name: "expires", Value: "AGE", Help: "how long the new token lasts, such as 12h or 90d (default: until revoked)"},
+	}, serverFlags),
+	Examples: []string{"token create alice -note laptop -expires 90d", "token list", "token revoke 3f9a1c07b2e45d68"},
+	Run:      runToken,
 }
 
 func runToken(ctx context.Context, c *Call) error {

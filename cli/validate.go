@@ -14,13 +14,11 @@ import (
 	"github.com/howdah/howdah/hpdl/diag"
 )
 
-func validateCommand() Command {
-	return Command{
-		Name: "validate", Args: "FILE…", Summary: "check workflow, coordinator and bundle files; local ones need no server",
-		Flags:    serverFlags,
-		Examples: []string{"validate workflow.xml coordinator.xml", "validate hdfs://namenode:8020/apps/daily/workflow.xml"},
-		Run:      runValidate,
-	}
+var validateCommand = Command{
+	Name: "validate", Args: "FILE…", Summary: "check workflow, coordinator and bundle files; local ones need no server",
+	Flags:    serverFlags,
+	Examples: []string{"validate workflow.xml coordinator.xml", "validate hdfs://namenode:8020/apps/daily/workflow.xml"},
+	Run:      runValidate,
 }
 
 // verdict is what -json prints for one file.

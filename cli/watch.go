@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/howdah/howdah/api/wire"
+	"github.com/howdah/howdah/connectors/backoff"
 )
 
 var endStatuses = []string{"SUCCEEDED", "KILLED", "FAILED", "DONEWITHERROR", "IGNORED", "SKIPPED", "TIMEDOUT"}
@@ -103,7 +104,7 @@ func (c *Call) watch(ctx context.Context, id string, longest time.Duration, look
 		if more, err := look(job.Status); err != nil || !more || slices.Contains(endStatuses, job.Status) {
 			return err
 		}
-		if err := sleep(ctx, wait); err != nil {
+		if err := backoff.Sleep(ctx, wait); err != nil {
 			return err
 		}
 	}
