@@ -316,9 +316,7 @@ func (v *call) coordinatorRun(f *frame) (err error) {
 		return err
 	}
 	for _, w := range slices.Backward(workflows) {
-		r := v.row(&w.Header)
-		r.Run = w.Run
-		view.Workflows.Rows = append(view.Workflows.Rows, r)
+		view.Workflows.Rows = append(view.Workflows.Rows, v.workflowRow(w))
 	}
 	if f.Private {
 		lines, err := v.Coordinators.Log(v.ctx, id, scope)

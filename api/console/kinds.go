@@ -18,7 +18,7 @@ type kind struct {
 }
 
 var kinds = map[job.Kind]kind{
-	job.Workflow:    {(*call).workflow, (*call).workflowRows, (*call).showWorkflowRerun, (*call).readWorkflowRerun},
-	job.Coordinator: {(*call).coordinator, (*call).coordinatorRows, (*call).showRunsRerun, (*call).readRunsRerun},
-	job.Bundle:      {(*call).bundle, (*call).bundleRows, (*call).showBundleRerun, (*call).readBundleRerun},
+	job.Workflow:    {(*call).workflow, rowsOf((*call).workflowRow), (*call).showWorkflowRerun, (*call).readWorkflowRerun},
+	job.Coordinator: {(*call).coordinator, rowsOf((*call).coordinatorRow), (*call).showRunsRerun, (*call).readRunsRerun},
+	job.Bundle:      {(*call).bundle, rowsOf((*call).bundleRow), (*call).showBundleRerun, (*call).readBundleRerun},
 }

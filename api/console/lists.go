@@ -9,6 +9,7 @@ import (
 	"github.com/howdah/howdah/engine/coordinator"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/store"
+	"github.com/howdah/howdah/engine/workflow"
 	"github.com/howdah/howdah/hpdl/diag"
 	"github.com/howdah/howdah/hpdl/props"
 )
@@ -49,6 +50,18 @@ func (v *call) row(h *job.Header) row {
 	}
 }
 
+func (v *call) workflowRow(j *workflow.Job) row {
+	r := v.row(&j.Header)
+	r.Run = j.Run
+	return r
+}
+
+func (v *call) bundleRow(j *bundle.Job) row {
+	r := v.row(&j.Header)
+	r.Members = j.Members
+	return r
+}
+
 func (v *call) coordinatorRow(j *coordinator.Job) row {
 	r := v.row(&j.Header)
 	r.Frequency = frequency(j.Frequency)
@@ -78,32 +91,15 @@ func (v *call) browse(filter job.Filter, cursor string, limit int) (t table, err
 	return t, err
 }
 
-func (v *call) workflowRows(keys []store.Key) (rows []row, err error) {
-	jobs, err := v.Workflows.Jobs(v.ctx, keys)
-	for _, j := range jobs {
-		r := v.row(&j.Header)
-		r.Run = j.Run
-		rows = append(rows, r)
+// rowsOf returns what reads the jobs that a listing found, and makes a row of each.
+func rowsOf[J any, P store.Pointer[J]](rowOf func(*call, P) row) func(*call, []store.Key) ([]row, error) {
+	return func(v *call, keys []store.Key) (rows []row, err error) {
+		jobs, err := store.LoadAll[J, P](v.ctx, v.Records, keys...)
+		for _, j := range jobs {
+			rows = append(rows, rowOf(v, j))
+		}
+		return rows, err
 	}
-	return rows, err
-}
-
-func (v *call) coordinatorRows(keys []store.Key) (rows []row, err error) {
-	jobs, err := v.Coordinators.Jobs(v.ctx, keys)
-	for _, j := range jobs {
-		rows = append(rows, v.coordinatorRow(j))
-	}
-	return rows, err
-}
-
-func (v *call) bundleRows(keys []store.Key) (rows []row, err error) {
-	jobs, err := v.Bundles.Jobs(v.ctx, keys)
-	for _, j := range jobs {
-		r := v.row(&j.Header)
-		r.Members = j.Members
-		rows = append(rows, r)
-	}
-	return rows, err
 }
 
 // statusGroups are the values of the status filter.

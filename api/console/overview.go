@@ -182,9 +182,7 @@ func (v *call) failedStarts(from time.Time, live table) (rows []row, more bool, 
 // waiting counts the runs that lack an input or a slot, and lists the first of the coordinators that have most.
 func (v *call) waiting(live table) (part, error) {
 	p := part{URL: listURL(job.Coordinator, "status", "running"), More: live.next != ""}
-	held := func(r row) int {
-		return r.coordinator.Counts[coordinator.Waiting] + r.coordinator.Counts[coordinator.Ready]
-	}
+	held := func(r row) int { return countIn(r.coordinator, "waiting") }
 	for _, r := range slices.SortedStableFunc(slices.Values(live.Rows), func(a, b row) int { return held(b) - held(a) }) {
 		p.Total += held(r)
 		if held(r) == 0 || len(p.Concerns) == shownConcerns {
