@@ -50,11 +50,11 @@ func (e *Engine) inBackfill(ctx context.Context, id string) (bool, error) {
 			return e.Coordinators.IsBackfill(ctx, owner, number)
 		}
 		owner, _, _ := strings.Cut(id, "@")
-		found, err := store.LoadAll[job.Any](ctx, e.Records, job.Workflow.Key(owner))
-		if len(found) == 0 {
+		j, err := store.Find[job.Any](ctx, e.Records, job.Workflow.Key(owner))
+		if j == nil {
 			return false, err
 		}
-		id = found[0].Parent
+		id = j.Parent
 	}
 	return false, nil
 }

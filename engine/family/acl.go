@@ -38,12 +38,12 @@ func (v *View) aclChanges(id string) (coordinator.ACLChanges, error) {
 		}
 		return v.aclChanges(m.parent)
 	}
-	found, err := store.LoadAll[coordinator.Job](v.ctx, v.s.p.Records, job.Coordinator.Key(id))
+	found, err := store.Find[coordinator.Job](v.ctx, v.s.p.Records, job.Coordinator.Key(id))
 	if err != nil {
 		return changes, err
 	}
-	if len(found) > 0 {
-		changes = found[0].ACLChanges
+	if found != nil {
+		changes = found.ACLChanges
 	}
 	v.acls[id] = changes
 	return changes, nil

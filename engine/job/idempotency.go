@@ -85,24 +85,24 @@ func (p *Platform) madeBy(ctx context.Context, key IdempotencyKey) (string, erro
 	if key.Key == "" {
 		return "", nil
 	}
-	found, err := store.LoadAll[usedKey](ctx, p.Records, key.record().Key())
-	if len(found) == 0 {
+	used, err := store.Find[usedKey](ctx, p.Records, key.record().Key())
+	if used == nil {
 		return "", err
 	}
-	if found[0].Request != key.Request {
+	if used.Request != key.Request {
 		return "", diag.Errorf("E0302", "Invalid parameter [Idempotency-Key]: %s has made the job %s from another request; give each submission a key of its own",
-			diag.Quote(key.Key), found[0].Job)
+			diag.Quote(key.Key), used.Job)
 	}
-	return found[0].Job, nil
+	return used.Job, nil
 }
 
 // ExpireKey forgets an idempotency key whose time is up.
 func (p *Platform) ExpireKey(ctx context.Context, key store.Key) error {
-	found, err := store.LoadAll[usedKey](ctx, p.Records, key)
-	if len(found) == 0 || found[0].Expires.After(p.Now()) {
+	used, err := store.Find[usedKey](ctx, p.Records, key)
+	if used == nil || used.Expires.After(p.Now()) {
 		return err
 	}
-	if err := p.Records.Commit(ctx, store.Remove(found[0])); !errors.Is(err, store.ErrConflict) {
+	if err := p.Records.Commit(ctx, store.Remove(used)); !errors.Is(err, store.ErrConflict) {
 		return err
 	}
 	return nil

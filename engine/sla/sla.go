@@ -125,11 +125,10 @@ func (s *Service) Wake(ctx context.Context, key store.Key) error {
 // wake-up. A tracker that has been purged is no error.
 func (s *Service) update(ctx context.Context, key store.Key, change func(*tracker) (changed bool, err error)) error {
 	return store.Retry(ctx, func() error {
-		found, err := store.LoadAll[tracker](ctx, s.p.Records, key)
-		if len(found) == 0 {
+		t, err := store.Find[tracker](ctx, s.p.Records, key)
+		if t == nil {
 			return err
 		}
-		t := found[0]
 		changed, err := change(t)
 		if err == nil && changed {
 			err = s.p.Records.Commit(ctx, store.Save(t))
