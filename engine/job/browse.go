@@ -24,7 +24,7 @@ func (p *Platform) Browse(ctx context.Context, filter Filter, cursor string, lim
 	// Below horizon, some partition has not been read.
 	var horizon string
 	for _, partition := range partitions {
-		rows := s.rangeIn(partition)
+		rows := Between(partition, filter.CreatedFrom, filter.CreatedTo)
 		rows.To = cmp.Or(cursor, rows.To)
 		if filter.Text == "" && !slices.ContainsFunc(filter.Names, isMasked) {
 			rows.Page = limit + 1

@@ -52,7 +52,7 @@ func (p *Platform) List(ctx context.Context, filter Filter, skip, limit int) (Pa
 	var newest []store.Entry
 	for _, partition := range partitions {
 		found := 0
-		_, err := p.scan(ctx, s, index, s.rangeIn(partition), limits, func(entry store.Entry) {
+		_, err := p.scan(ctx, s, index, Between(partition, filter.CreatedFrom, filter.CreatedTo), limits, func(entry store.Entry) {
 			found++
 			if found <= skip+limit {
 				newest = append(newest, entry)

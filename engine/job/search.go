@@ -89,14 +89,15 @@ func (s *search) plan() (store.Index, []string) {
 	return index, slices.Compact(partitions)
 }
 
-// rangeIn is the part of a partition that has the creation times asked for, newest first.
-func (s *search) rangeIn(partition string) store.Range {
+// Between is the part of an index's partition from one KeyTime to another, newest first.
+// Both ends are included, and a zero time leaves that end open.
+func Between(partition string, from, to time.Time) store.Range {
 	keys := store.Range{Partition: partition, Descending: true}
-	if !s.CreatedFrom.IsZero() {
-		keys.From = KeyTime(s.CreatedFrom)
+	if !from.IsZero() {
+		keys.From = KeyTime(from)
 	}
-	if !s.CreatedTo.IsZero() {
-		keys.To = KeyTime(s.CreatedTo.Add(time.Millisecond))
+	if !to.IsZero() {
+		keys.To = KeyTime(to.Add(time.Millisecond))
 	}
 	return keys
 }

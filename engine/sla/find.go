@@ -253,13 +253,8 @@ func (s *Service) sources(ctx context.Context, f Filter) (sources []iter.Seq2[*t
 
 func (s *Service) indexed(ctx context.Context, index store.Index, partition string, f Filter) iter.Seq2[*tracker, error] {
 	const batch = 100
-	keys := store.Range{Partition: partition, Descending: true, Page: batch}
-	if !f.from.IsZero() {
-		keys.From = job.KeyTime(f.from)
-	}
-	if !f.to.IsZero() {
-		keys.To = job.KeyTime(f.to.Add(time.Millisecond))
-	}
+	keys := job.Between(partition, f.from, f.to)
+	keys.Page = batch
 	return func(yield func(*tracker, error) bool) {
 		var pending []store.Key
 		flush := func() bool {
