@@ -23,7 +23,7 @@ func functions(zone *time.Location) template.FuncMap {
 	}
 	return template.FuncMap{
 		"second": in(time.DateTime), "minute": in(minuteForm), "milli": in(time.DateTime + ".000"),
-		"span": span, "tone": tone, "word": word, "count": count, "frequency": frequency,
+		"span": span, "tone": tone, "word": word, "count": count,
 		"job": jobURL, "xml": highlight, "clean": printable, "web": isWeb, "linked": linked, "part": partName,
 		"after": func(id string) string { _, part, _ := strings.Cut(id, "@"); return part },
 		"asset": func(name string) string { return root + "/static/" + assetVersion() + "/" + name },

@@ -125,13 +125,13 @@ func (v *call) since(period string) (time.Time, error) {
 }
 
 type listView struct {
-	Table                     table
-	Heading                   string
-	Text, Name, User          string
-	Status, Since             string
-	Statuses, Periods         []link
-	Pager                     pager
-	Mine, AnyName, Unfiltered string
+	Table             table
+	Heading           string
+	Text, Name, User  string
+	Status, Since     string
+	Statuses, Periods []link
+	Pager             pager
+	Mine, Unfiltered  string
 }
 
 func listOf(kind job.Kind) func(*call) error {
@@ -140,7 +140,6 @@ func listOf(kind job.Kind) func(*call) error {
 			Heading: headings[kind], Text: v.param("q"), Name: v.query.Get("name"), User: v.param("user"), Status: v.param("status"), Since: v.param("since"),
 			Statuses: v.choices("status", "All", "", "Running", "running", "Failed", "failed", "Suspended", "suspended", "Not started", "prep", "Succeeded", "succeeded"),
 			Periods:  v.choices("since", "Any time", "", "1 hour", "1h", "24 hours", "24h", "7 days", "7d", "30 days", "30d"),
-			AnyName:  v.here("name", "", "before", ""),
 		}
 		statuses, known := statusGroups[view.Status]
 		if !known {
