@@ -93,5 +93,5 @@ func (c *connections) closeIdle() {
 	egress.Client(true).CloseIdleConnections()
 	egress.Client(false).CloseIdleConnections()
 	yarn.CloseIdleConnections()
-	_ = c.mounts.Close() // It has nothing to lose.
+	c.mounts.Close()
 }

@@ -75,7 +75,7 @@ func Open(ctx context.Context, cfg aws.Config, env Environment, given *settings.
 		}
 	}
 	r.queue = queue.New(r.aws, env.QueueURL)
-	r.connections.mounts = filesystem.New(s, filesystem.WithAWS(r.aws), filesystem.ForbidBucket(env.Bucket))
+	r.connections.mounts = filesystem.NewOnAWS(s, r.aws, env.Bucket)
 	ports := engine.Ports{
 		Table: dynamo.New(r.aws, env.Table), Blobs: bucket.New(r.aws, env.Bucket), Wakeups: r.queue, Executions: r.Executions,
 		Files: r.connections.mounts, Secret: []byte(r.secrets.callback), TaskFunction: env.TaskFunction, FirstID: rand.Uint64N(1e7),

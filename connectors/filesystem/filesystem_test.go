@@ -112,7 +112,7 @@ func TestWhatIsNotGrantedIsDenied(t *testing.T) {
 	conf := &settings.Settings{LocalDir: dir, Admins: []string{"root"},
 		Grants:     map[string]settings.Grant{"ann": {S3: []string{"s3://bucket/team", "s3://own"}}},
 		Metastores: map[string]metastore.Metastore{"glue": {Glue: true}}}
-	table := New(conf, ForbidBucket("own"), WithAWS(unreachableAWS(t)))
+	table := NewOnAWS(conf, unreachableAWS(t), "own")
 	s := sandbox{t, table.As("ann"), ""}
 	for _, uri := range []string{dir, "file://" + dir, "s3://bucket/team2", "s3://bucket/team/../x", "s3n://bucket", "s3://other/team", "s3://own/x"} {
 		s.is(s.files.Create(t.Context(), uri, nil, 0o644), fs.ErrPermission)
@@ -160,10 +160,10 @@ func unreachableAWS(t *testing.T) aws.Config {
 
 func TestNoAnswerIsNotAbsence(t *testing.T) {
 	broken := listen(t, hangUp)
-	files := New(&settings.Settings{Admins: []string{"root"},
+	files := NewOnAWS(&settings.Settings{Admins: []string{"root"},
 		Set:        clusters.Set{Clusters: map[string]clusters.Cluster{"c": {NameNodes: []string{broken}}}},
 		Metastores: map[string]metastore.Metastore{"glue": {Glue: true}, broken: {}},
-	}, WithAWS(unreachableAWS(t))).As("root")
+	}, unreachableAWS(t), "").As("root")
 	check := func(uri string, err error) {
 		if err == nil || IsAnswer(err) {
 			t.Errorf("%s: got %v", uri, err)

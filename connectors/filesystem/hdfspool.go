@@ -21,31 +21,11 @@ const (
 	maxCalls = 8
 )
 
-// hdfsPools holds a pool for each user of each HDFS.
-type hdfsPools struct {
-	mu    sync.Mutex
-	pools map[[2]string]*hdfsPool
-}
-
-func (ps *hdfsPools) pool(id string, cluster clusters.Cluster, user string) *hdfsPool {
-	ps.mu.Lock()
-	defer ps.mu.Unlock()
-	key := [2]string{id, user}
-	if ps.pools[key] == nil {
-		if ps.pools == nil {
-			ps.pools = map[[2]string]*hdfsPool{}
-		}
-		ps.pools[key] = &hdfsPool{cluster: cluster, user: user, calls: make(chan struct{}, maxCalls)}
-	}
-	return ps.pools[key]
-}
-
-func (ps *hdfsPools) closeIdle() {
-	ps.mu.Lock()
-	defer ps.mu.Unlock()
-	for _, p := range ps.pools {
-		p.closeIdle()
-	}
+// pool returns the user's pool for the HDFS that has an id.
+func (v view) pool(id string, cluster clusters.Cluster) *hdfsPool {
+	empty := &hdfsPool{cluster: cluster, user: v.user, calls: make(chan struct{}, maxCalls)}
+	pool, _ := v.pools.LoadOrStore([2]string{id, v.user}, empty)
+	return pool.(*hdfsPool)
 }
 
 // hdfsPool lends each client to one caller at a time. The library has no

@@ -9,8 +9,8 @@ import (
 	"os"
 	"path"
 	"regexp"
-	"slices"
 	"strings"
+	"sync"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 
@@ -62,33 +62,20 @@ type Site interface {
 
 // Table is the Mounts of a Site. It connects to nothing until it is used.
 type Table struct {
-	site      Site
-	forbidden []string
-	hdfs      hdfsPools
+	site Site
+	// ownBucket is out of everyone's reach, whatever their grants.
+	ownBucket string
+	pools     sync.Map // of *hdfsPool, by HDFS and user
 	aws       awsAccess
 	glue      metastore.Glue
 }
 
-// Option adjusts a Table.
-type Option func(*Table)
+// New returns the filesystems that a site has. S3 and Glue use the environment's AWS configuration.
+func New(site Site) *Table { return &Table{site: site} }
 
-// ForbidBucket puts a bucket out of everyone's reach, whatever their grants.
-func ForbidBucket(bucket string) Option {
-	return func(t *Table) { t.forbidden = append(t.forbidden, strings.ToLower(bucket)) }
-}
-
-// WithAWS gives S3 and Glue a configuration, in place of the environment's.
-func WithAWS(config aws.Config) Option {
-	return func(t *Table) { t.aws.loaded = &config }
-}
-
-// New returns the filesystems that a site has.
-func New(site Site, options ...Option) *Table {
-	t := &Table{site: site}
-	for _, option := range options {
-		option(t)
-	}
-	return t
+// NewOnAWS is New with a given AWS configuration, and a bucket that no user may reach.
+func NewOnAWS(site Site, config aws.Config, ownBucket string) *Table {
+	return &Table{site: site, ownBucket: ownBucket, aws: awsAccess{loaded: &config}}
 }
 
 // As returns a user's view. It is cheap.
@@ -96,9 +83,10 @@ func (t *Table) As(user string) Files { return view{t, user} }
 
 // Close ends the idle connections. The Table stays usable, so a Lambda function
 // may call it before it is frozen.
-func (t *Table) Close() error {
-	t.hdfs.closeIdle()
-	return nil
+func (t *Table) Close() {
+	for _, pool := range t.pools.Range {
+		pool.(*hdfsPool).closeIdle()
+	}
 }
 
 // place is a qualified URI that the user may use, and the driver that serves it.
@@ -189,10 +177,10 @@ func (v view) locate(uri string) (place, error) {
 			return place{}, err
 		}
 		id := strings.Join(cluster.NameNodes, ",")
-		return place{u, v.hdfs.pool(id, cluster, v.user), "hdfs://" + id}, nil
+		return place{u, v.pool(id, cluster), "hdfs://" + id}, nil
 	}
 	may := func(name string) bool { return v.site.MayUseS3(v.user, u.Authority, name) }
-	if slices.Contains(v.forbidden, strings.ToLower(u.Authority)) {
+	if strings.EqualFold(u.Authority, v.ownBucket) {
 		return place{}, denied(u.String(), "the bucket holds Howdah's own data")
 	} else if !may(u.Path) {
 		return place{}, denied(u.String(), "it is outside the `s3` grants of user %s in howdah.yaml", v.user)

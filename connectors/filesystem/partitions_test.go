@@ -57,7 +57,7 @@ func partitionContract(s sandbox, database string) {
 func testGlue(t *testing.T, config aws.Config) {
 	conf := &settings.Settings{Metastores: map[string]metastore.Metastore{"glue": {Glue: true}},
 		Grants: map[string]settings.Grant{"ann": {Glue: []string{"sales"}}}}
-	s := sandbox{t, New(conf, WithAWS(config)).As("ann"), ""}
+	s := sandbox{t, NewOnAWS(conf, config, "").As("ann"), ""}
 	client, database := glue.NewFromConfig(config), new("sales")
 	_, err := client.CreateDatabase(t.Context(), &glue.CreateDatabaseInput{DatabaseInput: &types.DatabaseInput{Name: database}})
 	s.ok(err)

@@ -37,7 +37,7 @@ func TestS3(t *testing.T) {
 	through := func(t *testing.T, r relay) sandbox {
 		config := server.Config()
 		config.HTTPClient = r
-		s := sandbox{t, New(conf, WithAWS(config)).As("ann"), "s3a://bucket/team/" + rand.Text()}
+		s := sandbox{t, NewOnAWS(conf, config, "").As("ann"), "s3a://bucket/team/" + rand.Text()}
 		s.write("/")
 		return s
 	}

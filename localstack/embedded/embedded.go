@@ -33,7 +33,7 @@ type Runtime struct {
 
 	dir         string
 	table       *bolt.Table
-	mounts      interface{ Close() error }
+	mounts      *filesystem.Table
 	timers      *timers.Timers
 	interpreter *interpreter.Interpreter
 	stopSweeps  context.CancelFunc
@@ -70,13 +70,12 @@ func open(dir string, s *settings.Settings, safeModeBy string, adjust []func(*en
 	}
 	s.DataDir = dir
 	s.LocalDir = filepath.Join(dir, "local")
-	mounts := filesystem.New(s)
-	r := &Runtime{dir: dir, table: table, mounts: mounts}
+	r := &Runtime{dir: dir, table: table, mounts: filesystem.New(s)}
 	r.timers = timers.New(r.wake)
 	r.interpreter = interpreter.New(r.arrive, r.executionFailed)
 	ports := engine.Ports{
 		Table: table, Blobs: bolt.Blobs(filepath.Join(dir, blobFolder)), Wakeups: r.timers, Executions: r.interpreter,
-		Files: watchedMounts{mounts, r}, Secret: []byte(secret), Alone: true, InputPoll: inputPoll, Log: slog.Default(),
+		Files: watchedMounts{r.mounts, r}, Secret: []byte(secret), Alone: true, InputPoll: inputPoll, Log: slog.Default(),
 	}
 	for _, change := range adjust {
 		change(&ports)
@@ -95,7 +94,8 @@ func (r *Runtime) Close() error {
 	r.sweeps.Wait()
 	r.timers.Close()
 	r.interpreter.Close()
-	return errors.Join(r.mounts.Close(), r.table.Close())
+	r.mounts.Close()
+	return r.table.Close()
 }
 
 // Secret returns the secret in a file that only this user can read, making it the first time.

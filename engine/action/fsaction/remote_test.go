@@ -75,7 +75,7 @@ func TestS3(t *testing.T) {
 		t.Fatal(err)
 	}
 	conf := &settings.Settings{Grants: map[string]settings.Grant{"ann": {S3: []string{"s3://bucket"}}}}
-	files := filesystem.New(conf, filesystem.WithAWS(config)).As("ann")
+	files := filesystem.NewOnAWS(conf, config, "").As("ann")
 	fresh := func(t testing.TB) site {
 		s := site{t, files, "s3a://bucket/" + strings.ToLower(rand.Text())}
 		s.fill("/")
@@ -89,7 +89,7 @@ func TestS3(t *testing.T) {
 	s.fill("d/a d/b d/_SUCCESS")
 	a := s.attempt(move("d", "e"))
 	config.HTTPClient, config.RetryMaxAttempts = &outage{afterCopy: "/d/a"}, 1
-	a.Files = filesystem.New(conf, filesystem.WithAWS(config)).As("ann")
+	a.Files = filesystem.NewOnAWS(conf, config, "").As("ann")
 	if _, err := Type.New(nil).Start(t.Context(), a); err == nil || !strings.Contains(s.tree(), "e/a") {
 		t.Fatalf("the move did not break off: %v, %s", err, s.tree())
 	}
