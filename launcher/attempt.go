@@ -138,8 +138,7 @@ func Publish(ctx context.Context, files filesystem.Files, uri string, content io
 func retry(ctx context.Context, call func() error) error {
 	return backoff.Policy{First: 250 * time.Millisecond, Max: 10 * time.Second, For: maxOutage}.Retry(ctx, func() (bool, error) {
 		err := call()
-		_, refused := errors.AsType[*filesystem.Refusal](err)
-		if err == nil || refused || errors.Is(err, fs.ErrPermission) || diag.IsMistake(err) {
+		if err == nil || filesystem.IsRefusal(err) || errors.Is(err, fs.ErrPermission) || diag.IsMistake(err) {
 			return false, err
 		}
 		logf("will try again: %v", err)

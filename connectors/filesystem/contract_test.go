@@ -160,7 +160,7 @@ var contract = map[string]func(s sandbox){
 		if wins != 1 || s.read("new/claim") != <-winner {
 			s.Errorf("%d won", wins)
 		}
-		s.is(s.files.Create(s.Context(), s.uri("new"), nil, 0o644), fs.ErrExist)
+		s.is(s.files.Create(s.Context(), s.uri("new"), strings.NewReader(""), 0o644), fs.ErrExist)
 	},
 	"a failed create leaves nothing": func(s sandbox) {
 		broken := io.MultiReader(strings.NewReader("half"), iotest.ErrReader(iotest.ErrTimeout))
@@ -235,7 +235,7 @@ var contract = map[string]func(s sandbox){
 // posixContract is for the filesystems that have real folders and modes.
 var posixContract = map[string]func(s sandbox){
 	"modes are exact": func(s sandbox) {
-		s.ok(s.files.Create(s.Context(), s.uri("private/f"), nil, 0o600))
+		s.ok(s.files.Create(s.Context(), s.uri("private/f"), strings.NewReader(""), 0o600))
 		s.ok(s.files.Mkdir(s.Context(), s.uri("open"), 0o777))
 		s.write("sticky/")
 		s.ok(s.files.Chmod(s.Context(), s.uri("sticky"), 0o770|fs.ModeSticky))
@@ -248,7 +248,7 @@ var posixContract = map[string]func(s sandbox){
 	"nothing is made below a file": func(s sandbox) {
 		s.write("f", "g")
 		s.is(s.files.Mkdir(s.Context(), s.uri("f/d/e"), 0o755), errParentIsFile)
-		s.refused(s.files.Create(s.Context(), s.uri("f/x"), nil, 0o644))
+		s.refused(s.files.Create(s.Context(), s.uri("f/x"), strings.NewReader(""), 0o644))
 		s.refused(s.files.Rename(s.Context(), s.uri("g"), s.uri("f/g")))
 		s.is(s.files.Rename(s.Context(), s.uri("g"), s.uri("no/g")), fs.ErrNotExist)
 	},
@@ -256,7 +256,7 @@ var posixContract = map[string]func(s sandbox){
 		for round := range 5 {
 			name := func(i int) string { return fmt.Sprintf("%d/%d", round, i) }
 			for i := range 6 {
-				s.ok(s.files.Create(s.Context(), s.uri(name(i)), nil, 0o644))
+				s.ok(s.files.Create(s.Context(), s.uri(name(i)), strings.NewReader(""), 0o644))
 			}
 			if wins := s.race(func(i int) error { return s.files.Rename(s.Context(), s.uri(name(i)), s.uri(name(9))) }); wins != 1 {
 				s.Errorf("%d won", wins)

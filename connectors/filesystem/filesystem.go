@@ -94,6 +94,12 @@ type Refusal struct {
 
 func (r *Refusal) Error() string { return r.Reason }
 
+// IsRefusal reports whether err is a *Refusal, or wraps one.
+func IsRefusal(err error) bool {
+	_, refused := errors.AsType[*Refusal](err)
+	return refused
+}
+
 func refusef(format string, args ...any) *Refusal {
 	return &Refusal{Exception: "IOException", Reason: fmt.Sprintf(format, args...)}
 }
@@ -106,8 +112,7 @@ var (
 // IsAnswer reports whether err is a reply that asking again will not change,
 // rather than a failure to get one.
 func IsAnswer(err error) bool {
-	_, refused := errors.AsType[*Refusal](err)
-	return refused || diag.IsMistake(err) ||
+	return IsRefusal(err) || diag.IsMistake(err) ||
 		errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrExist) || errors.Is(err, fs.ErrPermission)
 }
 

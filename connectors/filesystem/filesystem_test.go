@@ -115,7 +115,7 @@ func TestWhatIsNotGrantedIsDenied(t *testing.T) {
 	table := NewOnAWS(conf, unreachableAWS(t), "own")
 	s := sandbox{t, table.As("ann"), ""}
 	for _, uri := range []string{dir, "file://" + dir, "s3://bucket/team2", "s3://bucket/team/../x", "s3n://bucket", "s3://other/team", "s3://own/x"} {
-		s.is(s.files.Create(t.Context(), uri, nil, 0o644), fs.ErrPermission)
+		s.is(s.files.Create(t.Context(), uri, strings.NewReader(""), 0o644), fs.ErrPermission)
 		s.is(s.files.Rename(t.Context(), "s3://bucket/team/x", uri), fs.ErrPermission)
 		s.is(s.files.Rename(t.Context(), uri, "s3://bucket/team/x"), fs.ErrPermission)
 	}

@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"net"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -57,8 +58,8 @@ func TestHDFS(t *testing.T) {
 
 func TestHDFSActsAsTheUser(t *testing.T) {
 	s := hdfsSandbox(t)
-	s.ok(s.files.Create(t.Context(), s.uri("private/f"), nil, 0o600))
-	s.ok(s.files.Create(t.Context(), s.uri("secret"), nil, 0o600))
+	s.ok(s.files.Create(t.Context(), s.uri("private/f"), strings.NewReader(""), 0o600))
+	s.ok(s.files.Create(t.Context(), s.uri("secret"), strings.NewReader(""), 0o600))
 	other := sandbox{t, hdfsTable(t).As("stranger"), s.root}
 	s.is(other.stat("private/f"), fs.ErrPermission)
 	s.is(other.stat("private/absent"), fs.ErrPermission)

@@ -243,10 +243,7 @@ func copyTree(from, to string) error {
 }
 
 func (local) remove(_ context.Context, name string) error {
-	if err := os.RemoveAll(name); err != nil {
-		return unlessAbsent(lookupError(err))
-	}
-	return nil
+	return unlessAbsent(lookupError(os.RemoveAll(name)))
 }
 
 func (local) chmod(_ context.Context, name string, mode fs.FileMode) error {

@@ -8,11 +8,7 @@ import (
 )
 
 func (v view) PartitionExists(ctx context.Context, uri string) (bool, error) {
-	parsed, err := metastore.Parse(uri)
-	if err != nil {
-		return false, err
-	}
-	table, err := v.openTable(ctx, "look for", uri, parsed)
+	table, err := v.openTable(ctx, "look for", uri, metastore.Parse)
 	if err != nil {
 		return false, err
 	}
@@ -22,11 +18,7 @@ func (v view) PartitionExists(ctx context.Context, uri string) (bool, error) {
 }
 
 func (v view) DropPartitions(ctx context.Context, uri string) error {
-	parsed, err := metastore.ParseForDrop(uri)
-	if err != nil {
-		return err
-	}
-	table, err := v.openTable(ctx, "drop", uri, parsed)
+	table, err := v.openTable(ctx, "drop", uri, metastore.ParseForDrop)
 	if err != nil {
 		return err
 	}
@@ -35,7 +27,11 @@ func (v view) DropPartitions(ctx context.Context, uri string) error {
 }
 
 // openTable is the one way to a metastore, so that no call passes the grants by.
-func (v view) openTable(ctx context.Context, op, uri string, parsed metastore.URI) (table metastore.Table, err error) {
+func (v view) openTable(ctx context.Context, op, uri string, parse func(string) (metastore.URI, error)) (table metastore.Table, err error) {
+	parsed, err := parse(uri)
+	if err != nil {
+		return table, err
+	}
 	var store metastore.Metastore
 	var addresses []string
 	for _, server := range parsed.Servers {

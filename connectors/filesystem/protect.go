@@ -7,6 +7,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/howdah/howdah/hpdl/paths"
@@ -57,17 +58,14 @@ func checkDataDir(dataDir, name string) error {
 
 // upwards lists a local path and the folders above it, both as it is written and without links.
 func upwards(name string) (names []string) {
-	for {
-		names = append(names, name)
-		real, err := filepath.EvalSymlinks(name)
-		if err == nil && real != name {
+	for _, written := range lineage(name) {
+		names = append(names, written)
+		real, err := filepath.EvalSymlinks(written)
+		if err == nil && real != written {
 			names = append(names, lineage(real)...)
 		}
-		if name == path.Dir(name) {
-			return names
-		}
-		name = path.Dir(name)
 	}
+	return names
 }
 
 func lineage(name string) []string {
@@ -78,13 +76,10 @@ func lineage(name string) []string {
 }
 
 func anyIs(names []string, stat func(string) (fs.FileInfo, error), file fs.FileInfo) bool {
-	for _, name := range names {
+	return slices.ContainsFunc(names, func(name string) bool {
 		info, err := stat(name)
-		if err == nil && os.SameFile(info, file) {
-			return true
-		}
-	}
-	return false
+		return err == nil && os.SameFile(info, file)
+	})
 }
 
 // CheckRemoveMatches refuses a delete or a move of what a glob matched, before any of

@@ -51,7 +51,7 @@ func (v view) Trash(ctx context.Context, uri string, enabled bool) error {
 func (v view) moveToTrash(ctx context.Context, p place, current string) error {
 	target := paths.Join(current, p.Path)
 	err := v.Mkdir(ctx, paths.Dir(target), 0o700)
-	if _, refused := errors.AsType[*Refusal](err); refused || errors.Is(err, fs.ErrExist) {
+	if IsRefusal(err) || errors.Is(err, fs.ErrExist) {
 		// A file that was trashed earlier has the name of one of the folders.
 		target = paths.Join(current, timestamp(), p.Path)
 		err = v.Mkdir(ctx, paths.Dir(target), 0o700)

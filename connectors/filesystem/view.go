@@ -44,10 +44,7 @@ func (v view) at(op, uri string, do func(place) error) error {
 	if err != nil {
 		return err
 	}
-	if err := do(p); err != nil {
-		return pathError(op, p.String(), err)
-	}
-	return nil
+	return pathError(op, p.String(), do(p))
 }
 
 func (v view) Stat(ctx context.Context, uri string) (info Info, err error) {
@@ -83,9 +80,6 @@ func (v view) Open(ctx context.Context, uri string) (file io.ReadSeekCloser, err
 }
 
 func (v view) Create(ctx context.Context, uri string, content io.Reader, mode fs.FileMode) error {
-	if content == nil {
-		content = strings.NewReader("")
-	}
 	return v.at("create", uri, func(p place) error { return p.driver.create(ctx, p.Path, content, mode) })
 }
 
@@ -153,10 +147,8 @@ func (v view) rename(ctx context.Context, from, to string, overwrite bool) error
 func vacant(_ Info, err error) error {
 	if err == nil {
 		return fs.ErrExist
-	} else if errors.Is(err, fs.ErrNotExist) {
-		return nil
 	}
-	return err
+	return unlessAbsent(err)
 }
 
 func (v view) Delete(ctx context.Context, uri string) error {

@@ -103,8 +103,7 @@ func ReadDefaults(ctx context.Context, files filesystem.Files, uris ...string) (
 
 // Refused reports whether a filesystem has said no for a reason that asking again will not change.
 func Refused(err error) bool {
-	_, refusal := errors.AsType[*filesystem.Refusal](err)
-	return refusal || errors.Is(err, fs.ErrPermission)
+	return filesystem.IsRefusal(err) || errors.Is(err, fs.ErrPermission)
 }
 
 func unreadable(uri string, err error) error {

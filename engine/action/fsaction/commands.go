@@ -23,11 +23,6 @@ func refusedLocally(err error) bool {
 	return ok && errno.Is(fs.ErrPermission)
 }
 
-func isRefusal(err error) bool {
-	_, ok := errors.AsType[*filesystem.Refusal](err)
-	return ok
-}
-
 func (r *run) mkdir(ctx context.Context, command *etree.Element) error {
 	uri, err := r.path(command, "path")
 	if err != nil {
@@ -90,7 +85,7 @@ func (r *run) delete(ctx context.Context, command *etree.Element) error {
 	r.Logf("Deleting [%s]. Skipping trash: [%t]", text, !toTrash)
 	if paths.Parse(text).Scheme == "hcat" {
 		err := r.Files.DropPartitions(ctx, text)
-		if isRefusal(err) || diag.IsMistake(err) {
+		if filesystem.IsRefusal(err) || diag.IsMistake(err) {
 			return failf("HCatAccessorException", "%v", err)
 		}
 		return err
@@ -119,7 +114,7 @@ func (r *run) delete(ctx context.Context, command *etree.Element) error {
 		} else {
 			err = r.Files.Delete(ctx, match.URI)
 		}
-		if isRefusal(err) || refusedLocally(err) {
+		if filesystem.IsRefusal(err) || refusedLocally(err) {
 			return failf("FS005", failure, shown(match.URI), err)
 		} else if err != nil && !errors.Is(err, fs.ErrNotExist) { // An earlier match may have held this one.
 			return err
@@ -234,7 +229,7 @@ func (r *run) setrep(ctx context.Context, command *etree.Element) error {
 	}
 	r.Logf("Setting replication factor: [%d] for [%s]", replicas, uri)
 	err = r.Files.SetReplication(ctx, uri, int(replicas))
-	if isRefusal(err) || errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) {
+	if filesystem.IsRefusal(err) || errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) {
 		r.Logf("The replication factor is unchanged: %v", err)
 		return nil
 	}

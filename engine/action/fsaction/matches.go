@@ -22,7 +22,7 @@ func (r *run) matchToRemove(ctx context.Context, pattern string) ([]filesystem.I
 		}), nil
 	}
 	err = filesystem.CheckRemoveMatches(ctx, r.Files, pattern, matches)
-	if isRefusal(err) {
+	if filesystem.IsRefusal(err) {
 		return nil, protectedError{err}
 	}
 	if err != nil {
