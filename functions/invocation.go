@@ -32,10 +32,6 @@ type guarded struct {
 	connections *connections
 }
 
-func (r *Runtime) guard(handler lambda.Handler) lambda.Handler {
-	return guarded{handler, r.connections}
-}
-
 func (g guarded) Invoke(ctx context.Context, payload []byte) ([]byte, error) {
 	g.connections.thaw()
 	defer g.connections.used()

@@ -12,9 +12,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/config"
 )
 
-// Functions holds the functions by name, which is also each one's handler setting.
-var Functions = map[string]Function{"api": APIFunction, "task": TaskFunction, "wake": WakeFunction}
-
 // Main is the whole of a function's main. Lambda starts another instance if this one cannot get ready.
 func Main() {
 	lines := slog.NewJSONHandler(os.Stdout, &slog.HandlerOptions{ReplaceAttr: lambdacontext.ReplaceAttr})
@@ -45,7 +42,7 @@ func Load(ctx context.Context, name string) (lambda.Handler, error) {
 	if err != nil {
 		return nil, err
 	}
-	h := &renewing{open: opener(cfg, env, s, function)}
+	h := &renewing{config: cfg, env: env, settings: s, function: function}
 	return h, h.renew(ctx)
 }
 

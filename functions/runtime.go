@@ -3,6 +3,7 @@ package functions
 import (
 	"cmp"
 	"context"
+	"errors"
 	"math/rand/v2"
 	"os"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"github.com/aws/aws-lambda-go/lambda"
 	"github.com/aws/aws-sdk-go-v2/aws"
 
+	"github.com/howdah/howdah/api"
 	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/engine"
 	"github.com/howdah/howdah/engine/action/builtin"
@@ -21,12 +23,19 @@ import (
 	"github.com/howdah/howdah/functions/dynamo"
 	"github.com/howdah/howdah/functions/emr"
 	"github.com/howdah/howdah/functions/eventbus"
+	"github.com/howdah/howdah/functions/gateway"
 	"github.com/howdah/howdah/functions/queue"
 	"github.com/howdah/howdah/functions/stepfunctions"
 )
 
 // SettingsFile is the settings' name in the functions' package. It holds no secret.
 const SettingsFile = "howdah.yaml"
+
+// DefaultAdmin is the administrator where the settings name none.
+const DefaultAdmin = "admin"
+
+// Version is the build's version, which the linker may set.
+var Version = "dev"
 
 // Runtime is the engine in one instance of one function.
 type Runtime struct {
@@ -86,8 +95,7 @@ func Open(ctx context.Context, cfg aws.Config, env Environment, given *settings.
 	for _, change := range adjust {
 		change(&ports)
 	}
-	config := func(context.Context) (aws.Config, error) { return r.aws, nil }
-	s.Locate = emr.NewLocator(config, &store.Records{Table: ports.Table, Blobs: ports.Blobs}).Locate
+	s.Locate = emr.NewLocator(r.aws, &store.Records{Table: ports.Table, Blobs: ports.Blobs}).Locate
 	r.Engine = engine.New(s, ports)
 	return r, nil
 }
@@ -101,16 +109,26 @@ func (r *Runtime) Close() {
 }
 
 // A Function makes the handler of one Lambda function.
-type Function func(context.Context, *Runtime) (lambda.Handler, error)
+type Function func(*Runtime) (lambda.Handler, error)
 
-// TaskFunction is the function task.
-func TaskFunction(_ context.Context, r *Runtime) (lambda.Handler, error) {
-	return r.guard(Task{Arrive: r.Arrive, Log: r.Log}), nil
+// Functions holds the functions by name, which is also each one's handler setting.
+var Functions = map[string]Function{"api": apiFunction, "task": taskFunction, "wake": wakeFunction}
+
+// apiFunction lets the administrator's token stand for the first of the settings' admins.
+func apiFunction(r *Runtime) (lambda.Handler, error) {
+	if r.env.AdminTokenSecret == "" || len(r.Settings.Admins) == 0 {
+		return nil, errors.New("the api function needs HOWDAH_ADMIN_TOKEN_SECRET, and an administrator")
+	}
+	options := api.Options{AdminToken: r.secrets.adminToken, AdminUser: r.Settings.Admins[0], Version: Version}
+	return guarded{gateway.Proxy{Handler: api.New(r.Engine, options)}, r.connections}, nil
 }
 
-// WakeFunction is the function wake.
-func WakeFunction(_ context.Context, r *Runtime) (lambda.Handler, error) {
-	return r.guard(Wake{Engine: measured{r}, Queue: r.queue, Prune: r.Executions.Prune, Log: r.Log}), nil
+func taskFunction(r *Runtime) (lambda.Handler, error) {
+	return guarded{Task{Arrive: r.Arrive, Log: r.Log}, r.connections}, nil
+}
+
+func wakeFunction(r *Runtime) (lambda.Handler, error) {
+	return guarded{Wake{Engine: measured{r}, Queue: r.queue, Prune: r.Executions.Prune, Log: r.Log}, r.connections}, nil
 }
 
 // measured is the engine, with sweeps that report the scheduling lag.

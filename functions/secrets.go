@@ -68,23 +68,15 @@ func privateFile(content string) (string, error) {
 // renewing is a handler that is made anew when a secret changes, since an instance
 // may stay warm for hours. It relies on Lambda's giving an instance one invocation at a time.
 type renewing struct {
-	open func(context.Context) (*Runtime, lambda.Handler, error)
+	config   aws.Config
+	env      Environment
+	settings *settings.Settings
+	function Function
 
 	runtime *Runtime
 	handler lambda.Handler
 	// These are on the wall clock, which goes on through a freeze.
 	read, tried time.Time
-}
-
-func opener(cfg aws.Config, env Environment, s *settings.Settings, function Function) func(context.Context) (*Runtime, lambda.Handler, error) {
-	return func(ctx context.Context) (*Runtime, lambda.Handler, error) {
-		r, err := Open(ctx, cfg, env, s)
-		if err != nil {
-			return nil, nil, err
-		}
-		handler, err := function(ctx, r)
-		return r, handler, err
-	}
 }
 
 func (h *renewing) Invoke(ctx context.Context, payload []byte) ([]byte, error) {
@@ -114,7 +106,11 @@ func (h *renewing) renew(ctx context.Context) error {
 			return nil
 		}
 	}
-	runtime, handler, err := h.open(ctx)
+	runtime, err := Open(ctx, h.config, h.env, h.settings)
+	if err != nil {
+		return err
+	}
+	handler, err := h.function(runtime)
 	if err != nil {
 		return err
 	}

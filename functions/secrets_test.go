@@ -36,7 +36,7 @@ func TestAWarmInstanceFollowsItsSecrets(t *testing.T) {
 	env := Environment{MachinePrefix: "p", MachineRole: "arn:aws:iam::1:role/r", CallbackSecret: "callback", AdminTokenSecret: "token", SMTPPasswordSecret: "smtp", SSHKeySecret: "ssh"}
 	s := settings.Default()
 	s.Admins = []string{"ann"}
-	h := &renewing{open: opener(cfg, env, s, APIFunction)}
+	h := &renewing{config: cfg, env: env, settings: s, function: apiFunction}
 	if err := h.renew(t.Context()); err != nil {
 		t.Fatal(err)
 	}

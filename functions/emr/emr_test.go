@@ -1,7 +1,6 @@
 package emr_test
 
 import (
-	"context"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -58,9 +57,8 @@ func (a *account) instance(yaml string) *settings.Settings {
 	if err != nil {
 		a.Fatal(err)
 	}
-	locator := emr.NewLocator(func(context.Context) (aws.Config, error) {
-		return aws.Config{Region: "us-east-1", BaseEndpoint: &a.url, RetryMaxAttempts: 1, Credentials: credentials.NewStaticCredentialsProvider("test", "test", "")}, nil
-	}, a.records)
+	config := aws.Config{Region: "us-east-1", BaseEndpoint: &a.url, RetryMaxAttempts: 1, Credentials: credentials.NewStaticCredentialsProvider("test", "test", "")}
+	locator := emr.NewLocator(config, a.records)
 	locator.Pretend(&a.now, "b.internal:19888")
 	s.Locate = locator.Locate
 	return s

@@ -46,27 +46,18 @@ func (s *sighting) Places() store.Places { return store.Places{} }
 
 // Locator's Locate is a clusters.Locator.
 type Locator struct {
-	records  *store.Records
-	describe func(ctx context.Context, cluster string) (Facts, error)
-	listens  func(ctx context.Context, address string) bool
-	now      func() time.Time
+	records *store.Records
+	config  aws.Config
+	listens func(ctx context.Context, address string) bool
+	now     func() time.Time
 
 	mu    sync.Mutex
 	known map[string]*sighting
 }
 
-// NewLocator does no I/O. It calls config when it first has to ask EMR, and each time after.
-func NewLocator(config func(context.Context) (aws.Config, error), records *store.Records) *Locator {
-	return &Locator{
-		records: records, listens: listens, now: time.Now, known: map[string]*sighting{},
-		describe: func(ctx context.Context, cluster string) (Facts, error) {
-			cfg, err := config(ctx)
-			if err != nil {
-				return Facts{}, err
-			}
-			return Describe(ctx, cfg, cluster)
-		},
-	}
+// NewLocator does no I/O.
+func NewLocator(config aws.Config, records *store.Records) *Locator {
+	return &Locator{records: records, config: config, listens: listens, now: time.Now, known: map[string]*sighting{}}
 }
 
 // Locate lists every primary node as a NameNode and a ResourceManager; their clients find the active one.
@@ -144,7 +135,7 @@ func (l *Locator) refresh(ctx context.Context, cluster string) (*sighting, error
 			return old, err
 		}
 	}
-	facts, err := l.describe(ctx, cluster)
+	facts, err := Describe(ctx, l.config, cluster)
 	if err != nil {
 		return old, err
 	}

@@ -87,6 +87,6 @@ func (c *Cloud) function(ctx context.Context, s *settings.Settings, name string)
 		return nil, err
 	}
 	c.runtimes = append(c.runtimes, r)
-	handler, err := functions.Functions[name](ctx, r)
+	handler, err := functions.Functions[name](r)
 	return invoked{name, handler, cmp.Or(c.options.Timeout, 15*time.Minute), c.recorder}, err
 }
