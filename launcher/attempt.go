@@ -69,7 +69,7 @@ func attempt(ctx context.Context, spec *Spec) (*Result, error) {
 		return nil, err
 	}
 	// The log comes first, so that whoever sees the result finds it.
-	if log := out.log(); len(log) > 0 {
+	if log := FormatLog(out.stdout.tail, out.stderr.tail); len(log) > 0 {
 		if err := Publish(ctx, files, spec.Log, bytes.NewReader(log)); err != nil {
 			logf("cannot keep the log: %v", err)
 		}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/howdah/howdah/connectors/clusters"
 	"github.com/howdah/howdah/hpdl/props"
 )
 
@@ -26,7 +27,7 @@ func (w *workDir) overlayHadoopConf(overlay string, needed bool) error {
 	if err := w.mirror(source, hadoopConfDir); err != nil {
 		return err
 	}
-	for _, name := range []string{"core-site.xml", "hdfs-site.xml", "mapred-site.xml", "yarn-site.xml"} {
+	for _, name := range clusters.SiteFiles {
 		if err := w.extendSite(filepath.Join(source, name), filepath.Join(hadoopConfDir, name), overlay); err != nil {
 			return err
 		}

@@ -61,8 +61,6 @@ func newOutput(spec *Spec) (*output, error) {
 
 func (o *output) mask(text string) string { return secret.Replace(text, o.secrets) }
 
-func (o *output) log() []byte { return FormatLog(o.stdout.tail, o.stderr.tail) }
-
 // FormatLog puts the ends of stdout and stderr into one text, which is empty
 // if both are.
 func FormatLog(stdout, stderr []byte) (log []byte) {

@@ -42,7 +42,7 @@ func Compile(app *workflowdef.App, function string) *Machine {
 
 // CompileIn compiles in one style. It returns nil if the graph cannot be drawn so, or would be too large.
 func CompileIn(app *workflowdef.App, function string, style Style) *Machine {
-	c := &compiler{app: app, function: function, style: style, joins: joins{app: app}}
+	c := &compiler{app: app, function: function, style: style, joins: joins{app, map[string][]string{}}, names: map[string]int{}}
 	graph := c.machine()
 	if c.gaveUp {
 		return nil

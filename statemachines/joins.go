@@ -42,9 +42,6 @@ func (j *joins) fromNode(node *workflowdef.Node) []string {
 	default:
 		found = j.from(node.Targets())
 	}
-	if j.known == nil {
-		j.known = map[string][]string{}
-	}
 	j.known[node.Name] = found
 	return found
 }

@@ -49,7 +49,6 @@ func newScope(isBranch bool) *scope {
 }
 
 func (c *compiler) machine() *Graph {
-	c.names = map[string]int{}
 	top := newScope(false)
 	if c.style == FollowAll {
 		top.graph.StartAt = c.follow(top, workflowdef.StartName)

@@ -14,7 +14,8 @@ import (
 	"github.com/howdah/howdah/hpdl/props"
 )
 
-var siteFiles = []string{"core-site.xml", "hdfs-site.xml", "yarn-site.xml", "mapred-site.xml"}
+// SiteFiles are the files of a Hadoop configuration, in the order in which they are read.
+var SiteFiles = []string{"core-site.xml", "hdfs-site.xml", "yarn-site.xml", "mapred-site.xml"}
 
 // readConfDir fills in what is left out from the cluster's site files.
 func (c *Cluster) readConfDir() error {
@@ -48,7 +49,7 @@ func (c *Cluster) readConfDir() error {
 // ReadSiteFiles returns the properties in a folder of Hadoop's configuration.
 func ReadSiteFiles(dir string) (props.Map, error) {
 	conf, found := props.Map{}, false
-	for _, name := range siteFiles {
+	for _, name := range SiteFiles {
 		file := filepath.Join(dir, name)
 		data, err := os.ReadFile(file)
 		if errors.Is(err, fs.ErrNotExist) {
@@ -64,7 +65,7 @@ func ReadSiteFiles(dir string) (props.Map, error) {
 		found = true
 	}
 	if !found {
-		return nil, fmt.Errorf("%s has none of %s", dir, strings.Join(siteFiles, ", "))
+		return nil, fmt.Errorf("%s has none of %s", dir, strings.Join(SiteFiles, ", "))
 	}
 	return conf.Expand()
 }

@@ -104,18 +104,15 @@ func (h hive) call(ctx context.Context, method string, noSuchObject int16, args 
 func (h hive) partitionKeys(ctx context.Context) ([]string, error) {
 	table, err := h.call(ctx, "get_table", getNoSuchObject, fields{h.database, h.table})
 	if errors.Is(err, errUnknownMethod) { // since Hive 4.0.1
-		table, err = h.tableByRequest(ctx)
+		var result any
+		result, err = h.call(ctx, "get_table_req", getNoSuchObject, fields{fields{h.database, h.table}})
+		table = as[record](result)[getTableResultTable]
 	}
 	var keys []string
 	for _, column := range as[[]any](as[record](table)[tablePartitionKeys]) {
 		keys = append(keys, as[string](as[record](column)[fieldSchemaName]))
 	}
 	return keys, err
-}
-
-func (h hive) tableByRequest(ctx context.Context) (any, error) {
-	result, err := h.call(ctx, "get_table_req", getNoSuchObject, fields{fields{h.database, h.table}})
-	return as[record](result)[getTableResultTable], err
 }
 
 func (h hive) partitions(ctx context.Context, _, wanted []string) ([][]string, error) {

@@ -6,15 +6,12 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/howdah/howdah/connectors/backoff"
 )
-
-// ErrAttemptEnded means that the ResourceManager no longer counts this process as
-// the application's master, which must stop its work.
-var ErrAttemptEnded = errors.New("the ResourceManager has ended this attempt")
 
 // Master is an ApplicationMaster that asks for no containers. Each method keeps
 // trying the schedulers, through restarts and failovers, until its context
@@ -95,7 +92,7 @@ func (m *Master) call(ctx context.Context, method string, request message) (answ
 		_, remote := errors.AsType[*remoteError](err)
 		switch {
 		case thrown(err, "ApplicationAttemptNotFoundException", "InvalidToken"):
-			return false, fmt.Errorf("%w: %w", ErrAttemptEnded, err)
+			return false, fmt.Errorf("the ResourceManager has ended this attempt: %w", err)
 		case errors.Is(err, errUnsupported), remote && !thrown(err, "StandbyException", "RetriableException"):
 			return false, fmt.Errorf("%s: %w", method, err)
 		}
@@ -126,12 +123,6 @@ func (m *Master) disconnect() {
 func isUnregistered(err error) bool { return thrown(err, "ApplicationMasterNotRegisteredException") }
 
 func thrown(err error, classes ...string) bool {
-	if remote, ok := errors.AsType[*remoteError](err); ok {
-		for _, class := range classes {
-			if strings.HasSuffix(remote.class, class) {
-				return true
-			}
-		}
-	}
-	return false
+	remote, ok := errors.AsType[*remoteError](err)
+	return ok && slices.ContainsFunc(classes, func(class string) bool { return strings.HasSuffix(remote.class, class) })
 }

@@ -18,10 +18,8 @@ import (
 	"github.com/howdah/howdah/engine/store"
 )
 
-const (
-	// maxBatch is the most keys in one BatchGetItem.
-	maxBatch = 100
-)
+// maxBatch is the most keys in one BatchGetItem.
+const maxBatch = 100
 
 // whileBusy outlasts some seconds of throttling or contention.
 var whileBusy = backoff.Policy{First: 20 * time.Millisecond, Max: 2 * time.Second, Tries: 10}

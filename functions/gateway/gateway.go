@@ -8,6 +8,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"errors"
+	"maps"
 	"net"
 	"net/http"
 	"net/url"
@@ -98,8 +99,6 @@ func merge(multiple map[string][]string, single map[string]string) url.Values {
 	for name, value := range single {
 		values.Set(name, value)
 	}
-	for name, all := range multiple {
-		values[name] = all
-	}
+	maps.Copy(values, multiple)
 	return values
 }

@@ -24,24 +24,19 @@ func (t *Table) Damage() error {
 	return nil
 }
 
-// catchDamage runs use, and gives an error where bbolt would panic, or fault on a page that the file lacks.
-func catchDamage(use func() error) (err error) {
+// guard runs use, and gives an error where bbolt would panic, or fault on a page that
+// the file lacks. It remembers the first damage.
+func (t *Table) guard(use func() error) (err error) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = damaged(cause)
 		}
+		if errors.Is(err, ErrDamaged) {
+			t.damage.CompareAndSwap(nil, new(err))
+		}
 	}()
 	return use()
-}
-
-// guard is catchDamage, and remembers the damage.
-func (t *Table) guard(use func() error) error {
-	err := catchDamage(use)
-	if errors.Is(err, ErrDamaged) {
-		t.damage.CompareAndSwap(nil, &err)
-	}
-	return err
 }
 
 func (t *Table) view(read func(*bbolt.Tx) error) error {

@@ -41,7 +41,7 @@ type Table struct {
 // Open opens or makes the file, which one process can hold at a time.
 func Open(path string) (*Table, error) {
 	t := &Table{}
-	if err := catchDamage(func() error { return t.open(path) }); err != nil {
+	if err := t.guard(func() error { return t.open(path) }); err != nil {
 		if t.db != nil {
 			err = errors.Join(err, t.db.Close())
 		}
