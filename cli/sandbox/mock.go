@@ -3,9 +3,8 @@ package sandbox
 import (
 	"cmp"
 	"context"
-	"strings"
-
 	"encoding/json"
+	"strings"
 
 	"github.com/howdah/howdah/connectors/clusters"
 	"github.com/howdah/howdah/engine/action"

@@ -42,12 +42,10 @@ func openOutbox(dir string, conf props.Map) (*outbox, error) {
 	o.masker.Props(conf)
 	o.server = smtp.NewServer(smtp.BackendFunc(func(*smtp.Conn) (smtp.Session, error) { return &delivery{outbox: o}, nil }))
 	go func() {
-		_ = o.server.Serve(listener) // It only ends with close.
+		_ = o.server.Serve(listener) // It only ends when the server is closed.
 	}()
 	return o, nil
 }
-
-func (o *outbox) close() { o.server.Close() }
 
 func (o *outbox) record(format string, args ...any) {
 	o.mu.Lock()

@@ -48,8 +48,7 @@ var (
 // confine points a command's paths into the sandbox, and takes the cluster's
 // configuration and the AWS credentials from it.
 func (env *environment) confine(p *launch.Plan) {
-	files := env.actionFiles(true)
-	files.find = nil
+	files := view{disk: env.disk, launcher: true}
 	inside := func(text string) string {
 		return dataURI.ReplaceAllStringFunc(text, func(uri string) string {
 			place, err := files.place(uri)

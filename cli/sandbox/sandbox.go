@@ -56,7 +56,7 @@ func Run(ctx context.Context, app checkout.Application, conf props.Map, o Option
 	if err != nil {
 		return "", err
 	}
-	defer box.close()
+	defer box.server.Close()
 	fmt.Fprintf(out, "sandbox: %s\n", disk.dir)
 	for _, m := range slices.Backward(co.Mounts()) {
 		fmt.Fprintf(out, "%s is read from %s\n", m.URI, m.Local)
