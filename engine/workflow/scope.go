@@ -32,19 +32,19 @@ func (c scope) Job() workflowdef.Job {
 	}
 }
 
-func (c scope) Node(name string) (workflowdef.NodeState, bool, error) {
+func (c scope) Node(name string) (workflowdef.NodeState, error) {
 	if c.t.plan.app.Node(name) == nil {
-		return workflowdef.NodeState{}, false, nil
+		return workflowdef.NodeState{}, nil
 	}
 	n, err := store.Find[Node](c.ctx, c.s.p.Records, c.t.plan.nodeKey(name))
 	if n == nil {
-		return workflowdef.NodeState{}, false, err
+		return workflowdef.NodeState{}, err
 	}
 	return workflowdef.NodeState{
 		Transition: n.Transition, ErrorCode: n.ErrorCode, ErrorMessage: n.ErrorMessage,
 		ExternalID: n.ShownID(), ExternalStatus: n.ExternalStatus, TrackerURI: n.ShownTracker(),
 		Data: n.Data, Stats: n.Stats,
-	}, true, nil
+	}, nil
 }
 
 func (c scope) LastErrorNode() (string, error) {

@@ -16,8 +16,8 @@ import (
 // such as a malformed URI. A path that does not exist is no error.
 type Run interface {
 	Job() Job
-	// Node reports false for a node that has not run.
-	Node(name string) (NodeState, bool, error)
+	// Node returns the zero state for a node that has not run.
+	Node(name string) (NodeState, error)
 	LastErrorNode() (string, error)
 	// Callback returns the URL for the action whose text is being evaluated.
 	Callback(stateVar string) (string, error)

@@ -82,20 +82,9 @@ func ofText(call func(*env, string) (any, error)) el.Function {
 // ofNode makes a function of a node, which sees no state if the node has not run.
 func ofNode(get func(NodeState) any) el.Function {
 	return ofText(func(e *env, name string) (any, error) {
-		state, err := e.node(name)
+		state, err := e.run.Node(name)
 		return get(state), err
 	})
-}
-
-func (e *env) node(name string) (NodeState, error) {
-	if name == "" {
-		return NodeState{}, nil
-	}
-	state, found, err := e.run.Node(name)
-	if !found {
-		state = NodeState{}
-	}
-	return state, err
 }
 
 func ofPath(call func(*env, string) (any, error)) el.Function {
@@ -142,7 +131,7 @@ func actionData(n NodeState) any {
 
 // counters fails if a node has none at all. As in Oozie, one that its job never raised is null.
 func counters(e *env, name string) (any, error) {
-	state, err := e.node(name)
+	state, err := e.run.Node(name)
 	if err != nil {
 		return nil, err
 	}

@@ -24,10 +24,7 @@ type Run struct {
 
 func (r *Run) Job() workflowdef.Job { return r.Info }
 
-func (r *Run) Node(name string) (workflowdef.NodeState, bool, error) {
-	state, found := r.Nodes[name]
-	return state, found, r.Err
-}
+func (r *Run) Node(name string) (workflowdef.NodeState, error) { return r.Nodes[name], r.Err }
 
 func (r *Run) LastErrorNode() (string, error) { return r.LastError, r.Err }
 
