@@ -119,9 +119,9 @@ func (c *compiler) link(s *scope, state *State, to string) {
 func (c *compiler) choice(s *scope, decision *workflowdef.Node) string {
 	state := &State{Type: Choice}
 	name := c.add(s, decision.Name, " (switch)", state)
-	for _, arm := range decision.Cases {
-		if !slices.ContainsFunc(state.Choices, func(rule Rule) bool { return rule.StringEquals == arm.To }) {
-			state.Choices = append(state.Choices, whenNext(arm.To, c.enter(s, arm.To)))
+	for _, to := range decision.Cases {
+		if !slices.ContainsFunc(state.Choices, func(rule Rule) bool { return rule.StringEquals == to }) {
+			state.Choices = append(state.Choices, whenNext(to, c.enter(s, to)))
 		}
 	}
 	state.Default = c.enter(s, decision.Default)

@@ -142,13 +142,12 @@ func (v *validator) taken(app *workflowdef.App) map[*workflowdef.Node]bool {
 		}
 		last := n.Default
 		for i, element := range n.Body.SelectElements("case") {
-			arm := n.Cases[i]
 			predicate, err := el.EvaluateElement(element, &partialEnv{v: v, language: workflowLanguage})
 			value := predicate.NotNil().Text()
 			if err != nil || strings.Contains(value, "${") {
-				next = append(next, arm.To)
+				next = append(next, n.Cases[i])
 			} else if xmldoc.Trim(value) == "true" {
-				last = arm.To
+				last = n.Cases[i]
 				break
 			}
 		}

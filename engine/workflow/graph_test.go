@@ -44,8 +44,8 @@ func (r *reading) from(name string) *workflowdef.Node {
 			r.status = job.Killed
 			return nil
 		case workflowdef.Decision:
-			if name = node.Default; node.Cases[0].Predicate == "true" {
-				name = node.Cases[0].To
+			if name = node.Default; xmldoc.Text(node.Body, "case") == "true" {
+				name = node.Cases[0]
 			}
 		case workflowdef.Action:
 			if strings.HasPrefix(xmldoc.Text(node.Body, "exec"), "fail") {

@@ -113,7 +113,7 @@ func (n *Node) Decide(env el.Env) (string, *etree.Element, error) {
 	evaluated := body.Element
 	for i, text := range xmldoc.Texts(evaluated, "case") {
 		if text == "true" {
-			return n.Cases[i].To, evaluated, nil
+			return n.Cases[i], evaluated, nil
 		}
 	}
 	return n.Default, evaluated, nil

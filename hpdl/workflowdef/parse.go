@@ -109,7 +109,7 @@ func readNode(element *etree.Element) *Node {
 	case Decision:
 		n.Body = element.SelectElement("switch").NotNil()
 		for arm := range n.Body.SelectElementsSeq("case") {
-			n.Cases = append(n.Cases, Case{To: attribute(arm, "to"), Predicate: xmldoc.Trim(arm.Text())})
+			n.Cases = append(n.Cases, attribute(arm, "to"))
 		}
 		n.Default = attribute(n.Body.SelectElement("default"), "to")
 	case Action:

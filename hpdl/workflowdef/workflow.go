@@ -3,6 +3,8 @@
 package workflowdef
 
 import (
+	"slices"
+
 	"github.com/beevik/etree"
 
 	"github.com/howdah/howdah/hpdl/diag"
@@ -36,7 +38,8 @@ type Node struct {
 	To      string
 	ErrorTo string
 	Paths   []string
-	Cases   []Case
+	// Cases has the target of each of a decision's cases. Use Decide to choose between them.
+	Cases   []string
 	Default string
 	// Message is a kill node's, with its blanks.
 	Message string
@@ -52,9 +55,6 @@ type Node struct {
 	element *etree.Element
 }
 
-// Case is one arm of a decision. Use Node.Decide to choose between them.
-type Case struct{ To, Predicate string }
-
 // Targets returns the names that a node can go to, in the definition's order
 // and with any repeats: ok before error, cases before the default.
 func (n *Node) Targets() []string {
@@ -64,13 +64,9 @@ func (n *Node) Targets() []string {
 	case Action:
 		return []string{n.To, n.ErrorTo}
 	case Fork:
-		return append([]string(nil), n.Paths...)
+		return slices.Clone(n.Paths)
 	case Decision:
-		targets := make([]string, 0, len(n.Cases)+1)
-		for _, c := range n.Cases {
-			targets = append(targets, c.To)
-		}
-		return append(targets, n.Default)
+		return append(slices.Clone(n.Cases), n.Default)
 	}
 	return nil
 }
