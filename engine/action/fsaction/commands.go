@@ -94,10 +94,7 @@ func (r *run) delete(ctx context.Context, command *etree.Element) error {
 	if err != nil {
 		return err
 	}
-	matches, err := r.matchToRemove(ctx, pattern)
-	if protected, ok := errors.AsType[protectedError](err); ok {
-		return failf("FS005", "delete, path [%s] could not delete path: %v", shown(pattern), protected)
-	}
+	matches, err := r.matchToRemove(ctx, pattern, "FS005", "delete, path ["+shown(pattern)+"] could not delete path")
 	if err != nil {
 		return err
 	}
@@ -234,4 +231,35 @@ func (r *run) setrep(ctx context.Context, command *etree.Element) error {
 		return nil
 	}
 	return err
+}
+
+// matchToRemove returns what a delete or a move is to take away. A command that is
+// repeated after a crash takes only what it matched at first, and so spares what has
+// arrived since. The caller saves the progress before it changes anything. If a match is
+// protected, the fault has the code, and a message that begins with failure.
+func (r *run) matchToRemove(ctx context.Context, pattern, code, failure string) ([]filesystem.Info, error) {
+	matches, err := r.Files.Glob(ctx, pattern)
+	if err != nil {
+		return nil, err
+	}
+	if r.progress.Matched != nil {
+		return slices.DeleteFunc(matches, func(match filesystem.Info) bool {
+			_, known := slices.BinarySearch(r.progress.Matched, match.URI)
+			return !known
+		}), nil
+	}
+	err = filesystem.CheckRemoveMatches(ctx, r.Files, pattern, matches)
+	if filesystem.IsRefusal(err) {
+		return nil, failf(code, "%s: %v", failure, err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if filesystem.IsGlob(pattern) {
+		for _, match := range matches {
+			r.progress.Matched = append(r.progress.Matched, match.URI)
+		}
+		slices.Sort(r.progress.Matched)
+	}
+	return matches, nil
 }

@@ -125,12 +125,9 @@ func (r *run) runCommands(ctx context.Context) (err error) {
 // saveError is a failure of the store, whatever it wraps.
 type saveError struct{ error }
 
-func (r *run) save(ctx context.Context) (err error) {
-	r.Progress.State, err = json.Marshal(r.progress)
-	if err == nil {
-		err = r.Save(ctx)
-	}
-	if err != nil {
+func (r *run) save(ctx context.Context) error {
+	r.Progress.State, _ = json.Marshal(r.progress) // It holds nothing that can fail.
+	if err := r.Save(ctx); err != nil {
 		return saveError{err}
 	}
 	return nil

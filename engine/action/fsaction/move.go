@@ -39,10 +39,7 @@ func (r *run) move(ctx context.Context, command *etree.Element) error {
 		return err
 	}
 	r.Logf("Moving [%s] to [%s]", pattern, target)
-	sources, err := r.matchToRemove(ctx, pattern)
-	if protected, ok := errors.AsType[protectedError](err); ok {
-		return failf("FS008", "move, could not move [%s] to [%s]: %v", shown(pattern), shown(target), protected)
-	}
+	sources, err := r.matchToRemove(ctx, pattern, "FS008", "move, could not move ["+shown(pattern)+"] to ["+shown(target)+"]")
 	if err != nil {
 		return err
 	}
