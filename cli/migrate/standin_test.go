@@ -1,6 +1,7 @@
 package migrate_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -68,8 +69,23 @@ func (o *standIn) add(name string, ran, left int, more ...string) *oldJob {
 		})
 	}
 	o.jobs = append(o.jobs, j)
-	o.s.must(o.s.engine.Coordinators.RecordPause(o.s.t.Context(), coordinator.PauseIntent{ID: j.ID, At: j.Pause.Time}))
+	o.s.recordPause(coordinator.PauseIntent{ID: j.ID, At: j.Pause.Time})
 	return j
+}
+
+// recordPause tells Howdah of a pause as an earlier import would have.
+func (s *site) recordPause(intent coordinator.PauseIntent) {
+	body, err := json.Marshal(intent)
+	s.must(err)
+	request, err := http.NewRequestWithContext(s.t.Context(), http.MethodPost, s.url+"/v2/import?action=pause", bytes.NewReader(body))
+	s.must(err)
+	request.Header.Set("Authorization", "Bearer "+s.token)
+	response, err := http.DefaultClient.Do(request)
+	s.must(err)
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		s.t.Fatalf("recording a pause: %s", response.Status)
+	}
 }
 
 // pause changes a job's pause time, and at once its status.
