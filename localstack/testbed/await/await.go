@@ -3,7 +3,10 @@
 package await
 
 import (
+	"fmt"
+	"os"
 	"regexp"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -35,7 +38,8 @@ func UntilIdleFor(t testing.TB, limit time.Duration, what string, done func() bo
 	t.Helper()
 	seen := map[string]bool{}
 	began := time.Now()
-	looked, progressed := began, began
+	looked := began
+	var idle time.Duration
 	for !done() {
 		// The pauses grow, so that a long wait takes little from the work.
 		time.Sleep(min(time.Millisecond+time.Since(began)/5, time.Second))
@@ -43,23 +47,33 @@ func UntilIdleFor(t testing.TB, limit time.Duration, what string, done func() bo
 			continue
 		}
 		last := state()
+		idle += time.Duration(float64(time.Since(looked)) / overload())
 		looked = time.Now()
 		for line := range strings.Lines(clockTime.ReplaceAllString(last, "")) {
 			if !seen[line] {
 				seen[line] = true
-				progressed = looked
+				idle = 0
 			}
 		}
-		if looked.Sub(progressed) < limit {
+		if idle < limit {
 			continue
 		}
 		// The work may have ended since done was last asked.
 		if !done() {
 			t.Fatalf("gave up waiting for %s: nothing new for %v. Last seen:\n%s",
-				what, looked.Sub(progressed).Round(time.Second), last[max(0, len(last)-maxShown):])
+				what, idle.Round(time.Second), last[max(0, len(last)-maxShown):])
 		}
 		return
 	}
+}
+
+// overload is how many processes want each processor, and at least 1. Work that gets a
+// part of a processor may be silent for so much longer. It is 1 where the system does not say.
+var overload = func() float64 {
+	var load float64
+	text, _ := os.ReadFile("/proc/loadavg")
+	_, _ = fmt.Sscan(string(text), &load)
+	return max(1, load/float64(runtime.NumCPU()))
 }
 
 // Receive returns the next value from a channel.

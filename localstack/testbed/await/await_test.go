@@ -16,6 +16,24 @@ type recorder struct {
 
 func (r *recorder) Fatalf(format string, args ...any) { r.failure = fmt.Sprintf(format, args...) }
 
+func setOverload(t *testing.T, factor float64) {
+	actual := overload
+	overload = func() float64 { return factor }
+	t.Cleanup(func() { overload = actual })
+}
+
+func TestABusyMachineGetsMoreTime(t *testing.T) {
+	setOverload(t, 5)
+	synctest.Test(t, func(t *testing.T) {
+		r := &recorder{TB: t}
+		began := time.Now()
+		Until(r, "the end", func() bool { return false }, NoSteps)
+		if took := time.Since(began); took < 5*Limit || took > 6*Limit || r.failure == "" {
+			t.Errorf("after %v: %q", took, r.failure)
+		}
+	})
+}
+
 func TestSlowWorkIsWaitedFor(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		began := time.Now()
@@ -28,6 +46,7 @@ func TestSlowWorkIsWaitedFor(t *testing.T) {
 }
 
 func TestStuckWorkFailsWithWhatWasLastSeen(t *testing.T) {
+	setOverload(t, 1)
 	looks := 0
 	for name, state := range map[string]func() string{
 		"nothing changes":  func() string { return "a is RUNNING" },
