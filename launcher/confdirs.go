@@ -16,9 +16,6 @@ import (
 // hadoopConfDir is the command's HADOOP_CONF_DIR, in the working directory.
 const hadoopConfDir = "howdah-hadoop-conf"
 
-// workerConfDir is where a worker has Hadoop's configuration, unless HADOOP_CONF_DIR says.
-const workerConfDir = "/etc/hadoop/conf"
-
 // overlayHadoopConf gives the command the machine's Hadoop configuration with the
 // properties of overlay, which is XML, added. They go into every site file, since each is read after
 // defaults of its own that would override an earlier one.

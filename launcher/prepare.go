@@ -1,12 +1,9 @@
 package launcher
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"os"
 
-	"github.com/howdah/howdah/connectors/clusters"
 	"github.com/howdah/howdah/connectors/filesystem"
 	"github.com/howdah/howdah/hpdl/paths"
 )
@@ -51,17 +48,4 @@ func remove(ctx context.Context, files filesystem.Files, pattern string) error {
 		}
 	}
 	return nil
-}
-
-// umask returns the one for what the launcher makes at uri: the action's, or else
-// that of the cluster that holds uri.
-func umask(files filesystem.Files, spec *Spec, uri string) (filesystem.Umask, error) {
-	text := cmp.Or(spec.Conf[clusters.UmaskProperty], files.Property(uri, clusters.UmaskProperty))
-	if text == "" && spec.Cluster != nil {
-		// The server may know a cluster only by its addresses. A worker has its
-		// configuration; one that cannot be read leaves Hadoop's default.
-		site, _ := clusters.ReadSiteFiles(cmp.Or(os.Getenv("HADOOP_CONF_DIR"), workerConfDir))
-		text = site[clusters.UmaskProperty]
-	}
-	return filesystem.ParseUmask(text)
 }

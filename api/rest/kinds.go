@@ -7,7 +7,6 @@ import (
 	"github.com/howdah/howdah/engine"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/store"
-	"github.com/howdah/howdah/engine/why"
 	"github.com/howdah/howdah/hpdl/diag"
 	"github.com/howdah/howdah/hpdl/props"
 )
@@ -88,15 +87,4 @@ func (c *call) private(h *job.Header, text string) wire.Text {
 		return ""
 	}
 	return wire.Text(text)
-}
-
-func (c *call) why() error {
-	text, err := why.Explain(c.ctx, c.Engine, c.id)
-	if err != nil {
-		return err
-	}
-	if c.InSafeMode(c.ctx) && !c.job.Finished() {
-		text = "The system is in safe mode, in which nothing starts. " + text
-	}
-	return c.json(wire.Why{ID: c.id, Why: text})
 }

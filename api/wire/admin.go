@@ -1,9 +1,6 @@
 package wire
 
 import (
-	"time"
-
-	"github.com/howdah/howdah/engine/coordinator"
 	"github.com/howdah/howdah/engine/doctor"
 )
 
@@ -155,17 +152,4 @@ type Tokens struct {
 // Checks is the doctor's report.
 type Checks struct {
 	Checks []doctor.Check `json:"checks"`
-}
-
-// ImportStatus answers GET /v2/import.
-type ImportStatus struct {
-	ProcessingZone string `json:"processingZone"`
-	// Admin says whether the caller may take jobs over.
-	Admin bool `json:"admin"`
-	// Taken is when the job that was asked about was taken over, and Last the last action that it came with.
-	// For a bundle, Last counts its coordinators.
-	Taken time.Time `json:"taken,omitzero"`
-	Last  int       `json:"last,omitempty"`
-	// Pauses is what imports have done to its pause time on Oozie.
-	Pauses coordinator.Pauses `json:"pauses,omitzero"`
 }

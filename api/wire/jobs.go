@@ -261,9 +261,3 @@ type SLA struct {
 	AlertStatus      string  `json:"slaAlertStatus"`
 	Modified         SLATime `json:"lastModified"`
 }
-
-// Why is the answer to show=why.
-type Why struct {
-	ID  string `json:"id"`
-	Why string `json:"why"`
-}

@@ -1,15 +1,12 @@
 package yarn
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -151,40 +148,3 @@ func JobID(id string) string { return strings.Replace(id, "application_", "job_"
 
 // ApplicationID turns a map-reduce job's id into that of its application.
 func ApplicationID(id string) string { return strings.Replace(id, "job_", "application_", 1) }
-
-// TagProperties are the properties from which YARN's clients take the tags of
-// the applications that they submit.
-var TagProperties = []string{"mapreduce.job.tags", "tez.application.tags", "spark.yarn.tags"}
-
-// AddTagToEnv passes a tag to the one client that does not look for it in
-// Hadoop's configuration. Any command may start that client.
-func AddTagToEnv(env map[string]string, tag string) {
-	env["SPARK_SUBMIT_OPTS"] = strings.TrimSpace(env["SPARK_SUBMIT_OPTS"] + " -Dspark.yarn.tags=" + tag)
-}
-
-var (
-	masterLogs = regexp.MustCompile(`^(https?://[^/]+)/node/containerlogs/(container_\w+)`)
-	logFooter  = regexp.MustCompile(`End of LogType:[^\n]*\n\*+\s*\z`)
-)
-
-// MasterLog returns the last limit bytes of a log file, such as "stdout", of an
-// application's master, for as long as its NodeManager has the file.
-func (c *Client) MasterLog(ctx context.Context, user string, app Application, file string, limit int) ([]byte, error) {
-	place := masterLogs.FindStringSubmatch(app.MasterLogs)
-	if place == nil {
-		return nil, fmt.Errorf("the container of %s: %w", app.ID, ErrNotFound)
-	}
-	var text []byte
-	err := c.send(ctx, place[1], request{
-		path: "/ws/v1/node/containerlogs/" + place[2] + "/" + url.PathEscape(file), user: user,
-		query: url.Values{"size": {strconv.Itoa(-limit)}}, answer: &text,
-	})
-	// Hadoop 2.9 and later frame the content.
-	if _, content, framed := bytes.Cut(text, []byte("\nLogContents:\n")); framed && bytes.HasPrefix(text, []byte("Container: ")) {
-		text = content
-		if footer := logFooter.FindIndex(content); footer != nil {
-			text = content[:footer[0]]
-		}
-	}
-	return text[max(0, len(text)-limit):], err
-}

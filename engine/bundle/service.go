@@ -13,7 +13,6 @@ import (
 	"github.com/howdah/howdah/hpdl/diag"
 	"github.com/howdah/howdah/hpdl/paths"
 	"github.com/howdah/howdah/hpdl/props"
-	"github.com/howdah/howdah/hpdl/secret"
 )
 
 // Service is the commands on bundles, and the reactions that drive them.
@@ -192,17 +191,4 @@ func (s *Service) source(ctx context.Context, j *Job) (*source, error) {
 		return nil, job.NotFound(j.ID)
 	}
 	return found, err
-}
-
-// Secrets returns those of a bundle, and those that it gives its coordinators. They never change.
-func (s *Service) Secrets(ctx context.Context, id string) ([]string, error) {
-	found, err := store.Load[source](ctx, s.p.Records, sourceKey(id))
-	if err != nil {
-		return nil, err
-	}
-	secrets := secret.InProps(found.Conf)
-	for _, member := range found.Coordinators {
-		secrets = append(secrets, secret.InProps(member.Conf)...)
-	}
-	return secrets, nil
 }

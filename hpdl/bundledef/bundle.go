@@ -51,9 +51,6 @@ var functions = el.Basic(map[string]el.Function{
 	}},
 })
 
-// Language has the functions of a bundle's expressions, and no properties.
-func Language() el.Env { return el.Scope{Functions: functions} }
-
 // env is the bundle language over a job's properties.
 type env struct {
 	el.Scope

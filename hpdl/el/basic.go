@@ -14,9 +14,6 @@ import (
 	"github.com/howdah/howdah/hpdl/xmldoc"
 )
 
-// Minutes are the constants of an SLA's expressions. Nothing may change the table.
-var Minutes = map[string]any{"MINUTES": int64(1), "HOURS": int64(60), "DAYS": int64(24 * 60)}
-
 // Sizes returns a new table of KB, MB, GB, TB and PB, and of any other constants.
 func Sizes(others map[string]any) map[string]any {
 	constants := map[string]any{}

@@ -17,18 +17,8 @@ import (
 	"github.com/howdah/howdah/hpdl/diag"
 	"github.com/howdah/howdah/hpdl/paths"
 	"github.com/howdah/howdah/hpdl/props"
-	"github.com/howdah/howdah/hpdl/workflowdef"
 	"github.com/howdah/howdah/hpdl/xmldoc"
 )
-
-// Type describes the fs action.
-var Type = action.Type{
-	Name:     "fs",
-	Inherits: workflowdef.Inherits{NameNode: true, JobXML: true, Configuration: true, Defaults: true},
-	New:      func(*action.Host) action.Executor { return executor{} },
-	Needs:    action.Needs{Files: []string{"job-xml"}},
-	Sandbox:  action.Sandbox{Mode: action.Run},
-}
 
 type executor struct{}
 

@@ -20,27 +20,7 @@ import (
 	"github.com/howdah/howdah/engine/settings"
 	"github.com/howdah/howdah/hpdl/diag"
 	"github.com/howdah/howdah/hpdl/props"
-	"github.com/howdah/howdah/hpdl/xmldoc"
 )
-
-// Type describes the http action.
-var Type = action.Type{
-	Name: "http",
-	Grammar: `
-language uri:howdah:http-action 0.1
-roots = http
-http = method? url header* body? expect? timeout? capture-output?
-header = @name ANY-TEXT
-`,
-	New:     func(h *action.Host) action.Executor { return executor{h.Settings} },
-	Preview: preview,
-	Sandbox: action.Sandbox{Mode: action.Record, Status: "200"},
-}
-
-func preview(_ context.Context, r action.PreviewRequest) (action.Preview, error) {
-	request := methodOf(r.Body) + " " + xmldoc.Text(r.Body, "url") + "\n" + xmldoc.Text(r.Body, "body")
-	return action.Preview{Summary: strings.TrimSpace(request)}, nil
-}
 
 const (
 	// MaxBody bounds the body that is sent, and the one that is captured.
