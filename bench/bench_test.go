@@ -70,3 +70,10 @@ func TestABillHasIndexesAndDeliveries(t *testing.T) {
 		t.Errorf("got %v, want %v", b.dollars(), want)
 	}
 }
+
+func TestEventsAreBilledOneByOne(t *testing.T) {
+	b := billOf(cloud.Usage{Calls: map[cloud.Call]cloud.Tally{{Function: "wake", Service: "EventBridge", Operation: "PutEvents"}: {Count: 1, Events: 10}}})
+	if b[events] != 10 {
+		t.Errorf("one call with ten events is billed as %v", b[events])
+	}
+}

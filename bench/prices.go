@@ -81,7 +81,7 @@ func billOf(usage cloud.Usage) (b bill) {
 				b[objectWrites] += count
 			}
 		case "EventBridge":
-			b[events] += count
+			b[events] += float64(tally.Events)
 		case "Secrets Manager":
 			b[secretReads] += count
 		case "SFN":

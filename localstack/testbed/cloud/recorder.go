@@ -11,6 +11,7 @@ import (
 	"github.com/aws/aws-lambda-go/lambda"
 	"github.com/aws/aws-sdk-go-v2/aws"
 	awsmiddleware "github.com/aws/aws-sdk-go-v2/aws/middleware"
+	"github.com/aws/aws-sdk-go-v2/service/eventbridge"
 	"github.com/aws/aws-sdk-go-v2/service/sfn"
 	"github.com/aws/aws-sdk-go-v2/service/sfn/types"
 	"github.com/aws/smithy-go/middleware"
@@ -27,6 +28,8 @@ type Tally struct {
 	// These are DynamoDB's on-demand request units, worked out from the items' sizes by its rules.
 	// IndexWriteUnits come on top of WriteUnits.
 	ReadUnits, WriteUnits, IndexWriteUnits float64
+	// Events counts those put on EventBridge, which bills each and not the call.
+	Events int
 	// Time is how long a function ran, here and not on AWS.
 	Time time.Duration
 }
@@ -35,7 +38,7 @@ func (t Tally) plus(sign int, other Tally) Tally {
 	f := float64(sign)
 	return Tally{
 		t.Count + sign*other.Count, t.ReadUnits + f*other.ReadUnits, t.WriteUnits + f*other.WriteUnits,
-		t.IndexWriteUnits + f*other.IndexWriteUnits, t.Time + time.Duration(sign)*other.Time,
+		t.IndexWriteUnits + f*other.IndexWriteUnits, t.Events + sign*other.Events, t.Time + time.Duration(sign)*other.Time,
 	}
 }
 
@@ -134,7 +137,12 @@ func (r *recorder) watch(function string, cfg aws.Config) aws.Config {
 func (r *recorder) note(call Call, input, output any, err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.calls[call] = r.calls[call].plus(1, Tally{Count: 1}).plus(1, r.items.units(input, output, err))
+	tally := r.items.units(input, output, err)
+	tally.Count = 1
+	if put, ok := input.(*eventbridge.PutEventsInput); ok {
+		tally.Events = len(put.Entries)
+	}
+	r.calls[call] = r.calls[call].plus(1, tally)
 	for _, permission := range permissions(call, input) {
 		permission.Call = call
 		r.permissions[permission] = true
