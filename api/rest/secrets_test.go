@@ -14,6 +14,7 @@ import (
 	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/hpdl/props"
 	"github.com/howdah/howdah/hpdl/secret"
+	"github.com/howdah/howdah/localstack/testbed/await"
 	"github.com/howdah/howdah/localstack/testbed/enginetest"
 )
 
@@ -114,6 +115,28 @@ func TestAnUpdatedACLHoldsForTheCoordinatorsWorkflows(t *testing.T) {
 			lacks(t, "an outsider's view", s.must(step.outsider, "GET /v2/job/"+id, ""), topic)
 			s.refused(step.outsider, "GET /v2/job/"+id+"?show=log", "", http.StatusForbidden, code)
 			s.refused(step.outsider, "PUT /v2/job/"+id+"?action=kill", "", http.StatusForbidden, code)
+		}
+	}
+}
+
+func TestARerunAfterAnUpdateHasThePresentACL(t *testing.T) {
+	t.Parallel()
+	for given, want := range map[string]string{"carol": "carol", "": "alice"} {
+		s := newSite(t, siteOptions{})
+		coord := s.run("alice", "coord", "group.name", "bob")
+		workflow := func() wire.Workflow {
+			id := decode[wire.CoordinatorAction](t, s.must("alice", "GET /v2/job/"+coord+"@1", "")).ExternalID
+			return decode[wire.Workflow](t, s.must("alice", "GET /v2/job/"+string(id), ""))
+		}
+		first := workflow()
+		s.must("alice", "PUT /v2/job/"+coord+"?action=update", s.conf("coord", "group.name", given).XML())
+		s.must("alice", "PUT /v2/job/"+coord+"?action=coord-rerun&type=action&scope=1&nocleanup=true", "")
+		await.Until(t, "the new workflow", func() bool {
+			id := decode[wire.CoordinatorAction](t, s.must("alice", "GET /v2/job/"+coord+"@1", "")).ExternalID
+			return id != "" && string(id) != first.ID
+		}, await.NoSteps)
+		if second := workflow(); first.Group != "bob" || string(second.Group) != want {
+			t.Errorf("the ACL was %s, and is %s, want %s", first.Group, second.Group, want)
 		}
 	}
 }

@@ -1,9 +1,11 @@
 package coordinator
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
+	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/hpdl/props"
 )
 
@@ -18,6 +20,15 @@ type ACLChanges struct {
 func (c ACLChanges) Apply(acl string) string {
 	stayed := missingFrom(c.Left, props.SplitList(acl))
 	return strings.Join(append(stayed, missingFrom(stayed, c.Joined)...), ",")
+}
+
+// renewACL brings the ACL up to date in the properties of an earlier revision, since a workflow
+// hands its ACL on to YARN. An empty one is written as the owner, which overrides group.name.
+func (j *Job) renewACL(conf props.Map) {
+	old := job.ACL(conf)
+	if acl := j.ACLChanges.Apply(old); acl != old {
+		conf["oozie.job.acl"] = cmp.Or(acl, j.User)
+	}
 }
 
 func (j *Job) setACL(acl string) {

@@ -69,7 +69,11 @@ func (t *turn) workflowConf(a *entry) (props.Traced, error) {
 	if err != nil {
 		return props.Traced{}, err
 	}
-	return spec.WorkflowConf(&a.Progress, a.Conf)
+	conf, err := spec.WorkflowConf(&a.Progress, a.Conf)
+	if err == nil && a.Revision != t.job.Revision {
+		t.job.renewACL(conf.Values)
+	}
+	return conf, err
 }
 
 func (t *turn) prepareWorkflow(a *entry) (*workflow.Draft, error) {
