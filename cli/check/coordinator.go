@@ -116,7 +116,7 @@ func (v *validator) load(r *coordinatorTexts, defaults props.Map) {
 	app, _, err := coordinatordef.Load(coordinatordef.Source{
 		File: v.part.File, Data: v.doc.data, Submitted: v.received.Values, Traces: v.received.Traces, Defaults: defaults,
 		ProcessingZone: v.Settings.TimeZone,
-		HadoopConf:     func(string, string) string { return unknown },
+		HadoopConf:     func(string, string) (string, error) { return unknown, nil },
 		Include: func(uri string) ([]byte, error) {
 			if r.included[uri] == nil {
 				return nil, errNotHere

@@ -15,7 +15,8 @@ const (
 	// DefaultStaging is a cluster's Staging unless it is given another.
 	DefaultStaging = "/user/${user}/.howdah"
 
-	codeCluster = "E0901"
+	// CodeUnusable refuses a cluster that is not configured, or that this version cannot use.
+	CodeUnusable = "E0901"
 
 	nameNodePort        = "8020"
 	schedulerPort       = "8030"

@@ -20,7 +20,7 @@ func (e KerberosError) Unwrap() error { return e.Refusal }
 
 // NoKerberos refuses the cluster with a name.
 func NoKerberos(cluster string) error {
-	return KerberosError{diag.Errorf(codeCluster, "cluster %s uses Kerberos, which this version does not support", diag.Quote(cluster))}
+	return KerberosError{diag.Errorf(CodeUnusable, "cluster %s uses Kerberos, which this version does not support", diag.Quote(cluster))}
 }
 
 func (s *Set) locate(c Cluster) (Cluster, error) {
@@ -28,7 +28,7 @@ func (s *Set) locate(c Cluster) (Cluster, error) {
 	case c.EMR == "":
 		return c, nil
 	case s.Locate == nil:
-		return Cluster{}, diag.Errorf(codeCluster, "cluster %s is given by its EMR id, which cannot be looked up here: "+
+		return Cluster{}, diag.Errorf(CodeUnusable, "cluster %s is given by its EMR id, which cannot be looked up here: "+
 			"give its name_nodes and resource_managers in howdah.yaml instead", diag.Quote(c.Name))
 	}
 	return s.Locate(c)

@@ -40,9 +40,9 @@ func (s *Set) findCluster(address string) (Cluster, error) {
 	if address == "" {
 		switch {
 		case len(clusters) == 0:
-			return Cluster{}, diag.Errorf(codeCluster, "no cluster is configured: set HADOOP_CONF_DIR, or add one under `clusters` in howdah.yaml")
+			return Cluster{}, diag.Errorf(CodeUnusable, "no cluster is configured: set HADOOP_CONF_DIR, or add one under `clusters` in howdah.yaml")
 		case len(clusters) > 1 && clusters[0].Name != s.DefaultCluster:
-			return Cluster{}, diag.Errorf(codeCluster, "there are several clusters and no default: set `default_cluster` in howdah.yaml")
+			return Cluster{}, diag.Errorf(CodeUnusable, "there are several clusters and no default: set `default_cluster` in howdah.yaml")
 		}
 		return clusters[0], nil
 	}
@@ -74,7 +74,7 @@ func (s *Set) findCluster(address string) (Cluster, error) {
 	if hint := diag.Hint(address, known); hint != "" {
 		fix += "; " + hint
 	}
-	return Cluster{}, diag.Errorf(codeCluster, "%s is not the address of a configured cluster: %s", diag.Quote(address), fix)
+	return Cluster{}, diag.Errorf(CodeUnusable, "%s is not the address of a configured cluster: %s", diag.Quote(address), fix)
 }
 
 // clustersInOrder puts the default cluster first, so that it wins a name that several have.

@@ -19,10 +19,12 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
+	"github.com/howdah/howdah/connectors/clusters"
 	"github.com/howdah/howdah/engine/job"
 	"github.com/howdah/howdah/engine/store"
 	"github.com/howdah/howdah/engine/workflow"
 	"github.com/howdah/howdah/hpdl/coordinatordef"
+	"github.com/howdah/howdah/hpdl/diag"
 )
 
 // The types of record, besides job.Coordinator, that Wake is for.
@@ -117,10 +119,13 @@ func (s *Service) app(ctx context.Context, id string, revision int) (*coordinato
 	return d.App, nil
 }
 
-// hadoopConf finds nothing in a cluster that is not listed, and no password.
-func (s *Service) hadoopConf(hostPort, name string) string {
-	value, _ := s.p.HadoopConf(hostPort, name)
-	return value
+// hadoopConf finds nothing in a cluster that is not listed, as in Oozie.
+func (s *Service) hadoopConf(hostPort, name string) (string, error) {
+	value, err := s.p.HadoopConf(hostPort, name)
+	if diag.Code(err) == clusters.CodeUnusable {
+		return "", nil
+	}
+	return value, err
 }
 
 // actionSpec works out again what an action's revision says of it.

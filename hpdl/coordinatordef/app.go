@@ -55,7 +55,7 @@ type App struct {
 }
 
 // HadoopConf looks up a property of the cluster at an address, for hadoop:conf.
-type HadoopConf func(hostPort, name string) string
+type HadoopConf func(hostPort, name string) (string, error)
 
 // Frequency is a cron expression, or else a period.
 type Frequency struct {

@@ -64,7 +64,7 @@ func inputs(events ...string) string {
 	return "<input-events>" + strings.Join(events, "") + "</input-events>"
 }
 
-func hadoopConf(host, name string) string { return host + name }
+func hadoopConf(host, name string) (string, error) { return host + name, nil }
 
 // load passes the coordinator through JSON, as the engine does.
 func load(text, zone string) (*App, error) {

@@ -26,7 +26,7 @@ var functions = map[string]function{
 	"coord:conf": {in: everywhere, params: takes(str), call: func(e *env, a el.Args) (any, error) { return e.conf(a.String(0)), nil }},
 	"coord:user": {in: everywhere, call: func(e *env, _ el.Args) (any, error) { return e.conf("user.name"), nil }},
 	"hadoop:conf": {in: everywhere, params: takes(str, str), call: func(e *env, a el.Args) (any, error) {
-		return e.app.hadoopConf(a.String(0), a.String(1)), nil
+		return e.app.hadoopConf(a.String(0), a.String(1))
 	}},
 
 	"coord:minutes":     every(1, calendar.Minute, false),
