@@ -161,8 +161,10 @@ func places(text, part string) iter.Seq[span] {
 func (s span) in(text string) string { return strings.Trim(text[s.start:s.end], `"'`) }
 
 // spans returns the places of a text's secrets, in order and apart.
-func spans(text string) (apart []span) {
-	found := append(labelled(text), logins(text)...)
+func spans(text string) []span { return merge(append(labelled(text), logins(text)...)) }
+
+// merge puts spans in order, and joins those that overlap.
+func merge(found []span) (apart []span) {
 	slices.SortFunc(found, func(a, b span) int { return a.start - b.start })
 	for _, s := range found {
 		if last := len(apart) - 1; last >= 0 && s.start < apart[last].end {

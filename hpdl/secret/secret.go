@@ -202,15 +202,12 @@ func hide(text string, found []span) string {
 	if len(found) == 0 {
 		return text
 	}
-	slices.SortFunc(found, func(a, b span) int { return a.start - b.start })
 	var out strings.Builder
 	done := 0
-	for _, s := range found {
-		if s.start >= done {
-			out.WriteString(text[done:s.start])
-			out.WriteString(Mask)
-		}
-		done = max(done, s.end)
+	for _, s := range merge(found) {
+		out.WriteString(text[done:s.start])
+		out.WriteString(Mask)
+		done = s.end
 	}
 	out.WriteString(text[done:])
 	return out.String()
