@@ -132,9 +132,6 @@ func (s *Server) await(ctx context.Context) error {
 	})
 }
 
-// PID is the server's process id.
-func (s *Server) PID() int { return s.process.Process.Pid }
-
 // Stop ends the server and removes its home.
 func (s *Server) Stop() {
 	if s.process != nil {
