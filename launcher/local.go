@@ -38,7 +38,7 @@ func (l Local) Start(exited func()) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	cmd := exec.Command(self, "launcher", l.path(SpecFile))
+	cmd := exec.Command(self, subcommand, l.path(SpecFile))
 	cmd.Dir = l.path("work")
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(pair string) bool { return strings.HasPrefix(pair, "HOWDAH_") })
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}

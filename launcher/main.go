@@ -19,6 +19,17 @@ const (
 	maxOutage = 15 * time.Minute
 )
 
+// subcommand is the first argument of a program that is to act as a launcher.
+const subcommand = "launcher"
+
+// RunIfAsked runs a launcher and exits, if this process was started as one. The resource manager
+// named local starts the running program again, so any program that uses it must call this first.
+func RunIfAsked() {
+	if len(os.Args) > 1 && os.Args[1] == subcommand {
+		os.Exit(Main(os.Args[2:]))
+	}
+}
+
 // Main runs a launcher in the current directory, and returns its exit code. Its
 // one argument is the path of a Spec. It must have the process to itself.
 func Main(args []string) int {

@@ -20,9 +20,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	if len(os.Args) > 1 && os.Args[1] == "launcher" {
-		os.Exit(launcher.Main(os.Args[2:]))
-	}
+	launcher.RunIfAsked()
 	os.Exit(m.Run())
 }
 

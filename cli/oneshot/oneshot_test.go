@@ -26,9 +26,7 @@ import (
 
 // TestMain lets the test binary be the local launcher, as howdah is.
 func TestMain(m *testing.M) {
-	if len(os.Args) > 1 && os.Args[1] == "launcher" {
-		os.Exit(launcher.Main(os.Args[2:]))
-	}
+	launcher.RunIfAsked()
 	os.Exit(m.Run())
 }
 

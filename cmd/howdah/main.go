@@ -15,10 +15,7 @@ import (
 var version = "dev"
 
 func main() {
-	// The resource manager named local starts this program as an action's launcher.
-	if len(os.Args) > 1 && os.Args[1] == "launcher" {
-		os.Exit(launcher.Main(os.Args[2:]))
-	}
+	launcher.RunIfAsked()
 	// The first signal asks for a clean stop; a second ends the process.
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop)

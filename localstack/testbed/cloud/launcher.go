@@ -1,15 +1,9 @@
 package cloud
 
-import (
-	"os"
-
-	"github.com/howdah/howdah/launcher"
-)
+import "github.com/howdah/howdah/launcher"
 
 // The resource manager named local starts this program again as an action's launcher.
 // That is seen to here, since a test binary that forgot to would run its tests without end.
 func init() {
-	if len(os.Args) > 1 && os.Args[1] == "launcher" {
-		os.Exit(launcher.Main(os.Args[2:]))
-	}
+	launcher.RunIfAsked()
 }
